@@ -1,0 +1,147 @@
+#include "models/gpu/config.h"
+
+namespace dtexl {
+
+void ChipConfig::describe(ParameterVisitor& v) {
+  v.choice(architecture, {.name = "architecture", .source = Source::published, .doc = "How a pass is drawn."},
+           {{"tiled", "Bin all its geometry, then draw a tile at a time on chip."}});
+  v.field(cores, {.name = "cores",
+                  .min = 1,
+                  .max = max_cores,
+                  .power_of_two = true,
+                  .source = Source::published,
+                  .doc = "Pipelines, each with a shader core and its L1s."});
+  v.field(clock_mhz, {.name = "clock_mhz", .min = 1, .max = 10000, .doc = "The clock of every unit."});
+}
+
+void GeometryConfig::describe(ParameterVisitor& v) {
+  v.field(groups_in_flight, {.name = "groups_in_flight",
+                             .min = 1,
+                             .max = 4096,
+                             .doc = "Groups of four vertices between their fetch and primitive assembly."});
+  v.field(queue_primitives, {.name = "queue_primitives",
+                             .min = 1,
+                             .max = 4096,
+                             .doc = "The queue from primitive assembly to the polygon list builder."});
+}
+
+void TileConfig::describe(ParameterVisitor& v) {
+  v.field(size_px,
+          {.name = "size_px", .min = 8, .max = 128, .power_of_two = true, .doc = "The side of a tile."});
+  v.field(parameter_buffer_mib,
+          {.name = "parameter_buffer_mib",
+           .min = 1,
+           .max = 65536,
+           .doc = "Memory that the driver sets aside for one pass's primitives and lists."});
+  v.field(
+      queue_primitives,
+      {.name = "queue_primitives",
+       .min = 1,
+       .max = 4096,
+       .doc =
+           "Primitives that the tile fetcher can be reading, and that its queue to the rasterizer holds."});
+}
+
+void RasterConfig::describe(ParameterVisitor& v) {
+  v.field(quads_per_cycle, {.name = "quads_per_cycle",
+                            .min = 1,
+                            .max = 64,
+                            .doc = "The most quads a cycle, all of one primitive."});
+  v.choice(traversal, {.name = "traversal", .doc = "The order of a primitive's quads within a tile."},
+           {{"morton", "Morton order."},
+            {"rows", "Row by row."},
+            {"interleaved", "A quad from each quadrant in turn, in Morton order within each."}});
+}
+
+void PipelineConfig::describe(ParameterVisitor& v) {
+  v.choice(barriers,
+           {.name = "barriers", .source = Source::published, .doc = "When a unit may start its next tile."},
+           {{"coupled", "Once that stage of every pipeline has finished this one."},
+            {"decoupled", "Once the unit itself has finished this one."}});
+  v.field(queue_quads, {.name = "queue_quads",
+                        .min = 1,
+                        .max = 65536,
+                        .doc = "The queue from the rasterizer to each pipeline."});
+  v.field(core_queue_quads, {.name = "core_queue_quads",
+                             .min = 1,
+                             .max = 4096,
+                             .doc = "The queue on either side of a shader core."});
+  v.field(
+      early_z_quads_per_cycle,
+      {.name = "early_z_quads_per_cycle", .min = 1, .max = 64, .doc = "The rate of one early depth test."});
+  v.field(blend_quads_per_cycle, {.name = "blend_quads_per_cycle",
+                                  .min = 1,
+                                  .max = 64,
+                                  .doc = "The rate of one late test and blender."});
+}
+
+void CoreConfig::describe(ParameterVisitor& v) {
+  v.field(resident_quads,
+          {.name = "resident_quads", .min = 1, .max = 1024, .doc = "The most quads that a core holds."});
+  v.field(registers, {.name = "registers",
+                      .min = 1,
+                      .max = 1 << 20,
+                      .doc = "The register file, in vec4 temporaries of a whole quad (64 B each)."});
+  v.field(instructions_per_cycle,
+          {.name = "instructions_per_cycle",
+           .min = 1,
+           .max = 16,
+           .doc = "vec4 instructions that a core issues in a cycle, each for one quad."});
+}
+
+void TextureConfig::describe(ParameterVisitor& v) {
+  v.choice(layout, {.name = "layout", .doc = "How the driver lays textures out in memory."},
+           {{"morton", "Morton order: a line holds 4x4 RGBA8 texels."},
+            {"linear", "Rows: a line holds 16x1 RGBA8 texels."}});
+  v.field(latency_cycles, {.name = "latency_cycles",
+                           .min = 1,
+                           .max = 10000,
+                           .doc = "From the L1's last answer to the filtered result."});
+  v.field(filter_cycles, {.name = "filter_cycles",
+                          .min = 1,
+                          .max = 64,
+                          .doc = "Cycles for which one bilinear sample of a quad holds the texture unit."});
+}
+
+void FlushConfig::describe(ParameterVisitor& v) {
+  v.field(bytes_per_cycle, {.name = "bytes_per_cycle",
+                            .min = 1,
+                            .max = 4096,
+                            .doc = "How fast one Z or colour bank is read out."});
+  v.field(combining_tiles, {.name = "combining_tiles",
+                            .min = 1,
+                            .max = 1024,
+                            .doc = "Tiles whose shared lines the combining buffer can hold."});
+  v.field(lines_in_flight, {.name = "lines_in_flight",
+                            .min = 1,
+                            .max = 4096,
+                            .doc = "Stores and loads of surfaces that memory has yet to answer."});
+}
+
+void GpuConfig::describe(ParameterVisitor& v) {
+  v.group("gpu", gpu);
+  v.group("geometry", geometry);
+  v.group("tile", tile);
+  v.group("raster", raster);
+  v.group("scheduler", scheduler);
+  v.group("pipeline", pipeline);
+  v.group("core", core);
+  v.group("texture", texture);
+  v.group("flush", flush);
+  v.group("l1", l1);
+  v.group("vertex_cache", vertex_cache);
+  v.group("tile_cache", tile_cache);
+  v.group("instruction_cache", instruction_cache);
+  v.group("l2", l2);
+}
+
+void GpuConfig::check() const {
+  l1.check("l1");
+  vertex_cache.check("vertex_cache");
+  tile_cache.check("tile_cache");
+  instruction_cache.check("instruction_cache");
+  l2.cache.check("l2", l2.port.banks);
+  [[maybe_unused]] const Scheduler possible(scheduler, gpu.cores, tile.size_px);
+}
+
+}  // namespace dtexl

@@ -1,0 +1,99 @@
+#pragma once
+
+#include "models/base/parameters.h"
+#include "models/memory/config.h"
+#include "models/scheduling/scheduler.h"
+#include "models/texture/image.h"
+
+namespace dtexl {
+
+enum class Architecture { tiled };
+enum class Barriers { coupled, decoupled };
+enum class Traversal { morton, rows, interleaved };
+
+struct ChipConfig {
+  Architecture architecture = Architecture::tiled;
+  unsigned cores = 4;
+  double clock_mhz = 600;
+
+  void describe(ParameterVisitor& v);
+};
+
+struct GeometryConfig {
+  unsigned groups_in_flight = 64;
+  unsigned queue_primitives = 16;
+
+  void describe(ParameterVisitor& v);
+};
+
+struct TileConfig {
+  unsigned size_px = 32;
+  unsigned parameter_buffer_mib = 1024;
+  unsigned queue_primitives = 32;
+
+  void describe(ParameterVisitor& v);
+};
+
+struct RasterConfig {
+  unsigned quads_per_cycle = 4;
+  Traversal traversal = Traversal::morton;
+
+  void describe(ParameterVisitor& v);
+};
+
+struct PipelineConfig {
+  Barriers barriers = Barriers::coupled;
+  unsigned queue_quads = 256;
+  unsigned core_queue_quads = 4;
+  unsigned early_z_quads_per_cycle = 1;
+  unsigned blend_quads_per_cycle = 1;
+
+  void describe(ParameterVisitor& v);
+};
+
+struct CoreConfig {
+  unsigned resident_quads = 64;
+  unsigned registers = 512;
+  unsigned instructions_per_cycle = 1;
+
+  void describe(ParameterVisitor& v);
+};
+
+struct TextureConfig {
+  dtexl_layout layout = DTEXL_LAYOUT_MORTON;
+  unsigned latency_cycles = 16;
+  unsigned filter_cycles = 1;
+
+  void describe(ParameterVisitor& v);
+};
+
+struct FlushConfig {
+  unsigned bytes_per_cycle = 64;
+  unsigned combining_tiles = 4;
+  unsigned lines_in_flight = 64;
+
+  void describe(ParameterVisitor& v);
+};
+
+struct GpuConfig {
+  ChipConfig gpu;
+  GeometryConfig geometry;
+  TileConfig tile;
+  RasterConfig raster;
+  SchedulerConfig scheduler;
+  PipelineConfig pipeline;
+  CoreConfig core;
+  TextureConfig texture;
+  FlushConfig flush;
+  CacheConfig l1;
+  CacheConfig vertex_cache{.size_kib = 8};
+  CacheConfig tile_cache{.size_kib = 64};
+  CacheConfig instruction_cache;
+  L2Config l2;
+
+  void describe(ParameterVisitor& v);
+  /// Throws ConfigConflict.
+  void check() const;
+};
+
+}  // namespace dtexl

@@ -1,0 +1,85 @@
+#include "models/memory/config.h"
+
+#include "models/base/units.h"
+
+namespace dtexl {
+
+void CacheConfig::describe(ParameterVisitor& v) {
+  v.field(size_kib, {.name = "size_kib", .min = 1, .max = 65536, .doc = "Data capacity of one cache."});
+  v.field(ways, {.name = "ways",
+                 .min = 1,
+                 .max = 1 << 20,
+                 .doc = "Lines in a set. 16 for each KiB makes it fully associative."});
+  v.field(latency_cycles,
+          {.name = "latency_cycles", .min = 1, .max = 10000, .doc = "From a hit, or a fill, to the answer."});
+  v.field(misses_in_flight, {.name = "misses_in_flight",
+                             .min = 1,
+                             .max = 1024,
+                             .doc = "Entries in the miss table of one cache or bank."});
+}
+
+void CacheConfig::check(const std::string& group, unsigned banks) const {
+  const unsigned lines = size_kib * (1024 / line_bytes);
+  if (lines % (ways * banks) == 0) return;
+  std::vector<std::string> keys{group + ".size_kib", group + ".ways"};
+  std::string in_banks;
+  if (banks > 1) {
+    keys.push_back(group + ".banks");
+    in_banks = fmt::format(" in each of {}.banks = {}", group, banks);
+  }
+  throw ConfigConflict(keys,
+                       fmt::format("{0}.size_kib = {1} holds {2} lines, which do not make whole sets of "
+                                   "{0}.ways = {3}{4}; choose ways that divide the lines",
+                                   group, size_kib, lines, ways, in_banks));
+}
+
+void L2Config::describe(ParameterVisitor& v) {
+  cache.describe(v);
+  v.field(port.banks, {.name = "banks",
+                       .min = 1,
+                       .max = 16,
+                       .power_of_two = true,
+                       .doc = "Banks that share the capacity and take consecutive lines in turn."});
+  v.field(port.interval_cycles, {.name = "interval_cycles",
+                                 .min = 1,
+                                 .max = 1000,
+                                 .doc = "A bank takes one line in this many cycles."});
+  v.field(port.queue_requests,
+          {.name = "queue_requests", .min = 1, .max = 1024, .doc = "Requests that can wait at one bank."});
+}
+
+void DramConfig::describe(ParameterVisitor& v) {
+  v.choice(model, {.name = "model", .doc = "How DRAM is timed."},
+           {{"simple", "One open row in each bank, and one data bus, used in order of arrival."}});
+  v.field(size_mib, {.name = "size_mib",
+                     .min = 16,
+                     .max = address_limit >> 20,
+                     .doc = "Capacity. The host pays only for what a workload writes."});
+  v.field(row_hit_cycles,
+          {.name = "row_hit_cycles", .min = 1, .max = 100000, .doc = "Latency when the row is open."});
+  v.field(row_miss_cycles,
+          {.name = "row_miss_cycles", .min = 1, .max = 100000, .doc = "Latency when it is not."});
+  v.field(bytes_per_cycle,
+          {.name = "bytes_per_cycle", .min = 0.25, .max = 4096, .doc = "Bandwidth, for each GPU cycle."});
+  v.field(banks, {.name = "banks",
+                  .min = 1,
+                  .max = 1024,
+                  .power_of_two = true,
+                  .doc = "Banks, which take consecutive rows in turn."});
+  v.field(
+      row_bytes,
+      {.name = "row_bytes", .min = line_bytes, .max = 65536, .power_of_two = true, .doc = "Size of a row."});
+  v.field(queue_requests,
+          {.name = "queue_requests", .min = 1, .max = 4096, .doc = "Requests in progress at once."});
+}
+
+void DramConfig::check() const {
+  if (row_hit_cycles <= row_miss_cycles) return;
+  throw ConfigConflict(
+      {"dram.row_hit_cycles", "dram.row_miss_cycles"},
+      fmt::format("dram.row_hit_cycles = {} is above dram.row_miss_cycles = {}, but an open row "
+                  "cannot be the slower one",
+                  row_hit_cycles, row_miss_cycles));
+}
+
+}  // namespace dtexl

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <string>
+
+#include "models/base/parameters.h"
+
+namespace dtexl {
+
+struct CacheConfig {
+  unsigned size_kib = 16;
+  unsigned ways = 4;
+  unsigned latency_cycles = 1;
+  unsigned misses_in_flight = 16;
+
+  void describe(ParameterVisitor& v);
+  /// Throws ConfigConflict, naming keys under `group`, unless each of `banks` has a whole number of sets.
+  void check(const std::string& group, unsigned banks = 1) const;
+};
+
+/// How a cache takes requests. The default is a private cache, which takes any number in a cycle.
+struct CachePort {
+  unsigned banks = 1;  ///< The cache is one of this many, which share the capacity and take lines in turn.
+  unsigned interval_cycles = 0;
+  unsigned queue_requests = 1;
+};
+
+struct L2Config {
+  CacheConfig cache{.size_kib = 1024, .ways = 8, .latency_cycles = 12, .misses_in_flight = 32};
+  CachePort port{.banks = 2, .interval_cycles = 2, .queue_requests = 32};
+
+  void describe(ParameterVisitor& v);
+};
+
+enum class DramModel { simple };
+
+struct DramConfig {
+  DramModel model = DramModel::simple;
+  unsigned size_mib = 8192;
+  unsigned row_hit_cycles = 50;
+  unsigned row_miss_cycles = 100;
+  double bytes_per_cycle = 32;
+  unsigned banks = 8;
+  unsigned row_bytes = 2048;
+  unsigned queue_requests = 64;
+
+  void describe(ParameterVisitor& v);
+  /// Throws ConfigConflict.
+  void check() const;
+};
+
+}  // namespace dtexl

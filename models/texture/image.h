@@ -1,0 +1,191 @@
+/* How images and samplers are described to the GPU, and where each texel lies in memory.
+ * Plain, freestanding C. All fields are little-endian, and no struct has hidden padding. */
+#ifndef DTEXL_MODELS_TEXTURE_IMAGE_H
+#define DTEXL_MODELS_TEXTURE_IMAGE_H
+
+#include <stdint.h>
+
+enum {
+  DTEXL_LINE_BYTES = 64,
+  DTEXL_MAX_IMAGE_SIZE = 16384, /* texels along a side */
+  DTEXL_MAX_IMAGE_LAYERS = 2048,
+  DTEXL_MAX_IMAGE_LEVELS = 15,
+  DTEXL_MAX_ANISOTROPY = 16
+};
+
+/* The high byte is the size of a texel. Channels are named from the lowest bit up; X is unused. */
+enum dtexl_format {
+  DTEXL_FORMAT_NONE = 0,
+  DTEXL_FORMAT_R8 = 0x0101,
+  DTEXL_FORMAT_A8 = 0x0102,
+  DTEXL_FORMAT_L8 = 0x0103,
+  DTEXL_FORMAT_RG8 = 0x0201,
+  DTEXL_FORMAT_L8A8 = 0x0202,
+  DTEXL_FORMAT_B5G6R5 = 0x0203,
+  DTEXL_FORMAT_B5G5R5A1 = 0x0204,
+  DTEXL_FORMAT_B4G4R4A4 = 0x0205,
+  DTEXL_FORMAT_Z16 = 0x0206,
+  DTEXL_FORMAT_RGBA8 = 0x0401,
+  DTEXL_FORMAT_RGBX8 = 0x0402,
+  DTEXL_FORMAT_BGRA8 = 0x0403,
+  DTEXL_FORMAT_BGRX8 = 0x0404,
+  DTEXL_FORMAT_RGBA8_SRGB = 0x0405,
+  DTEXL_FORMAT_RGBX8_SRGB = 0x0406,
+  DTEXL_FORMAT_BGRA8_SRGB = 0x0407,
+  DTEXL_FORMAT_BGRX8_SRGB = 0x0408,
+  DTEXL_FORMAT_Z24X8 = 0x0409,
+  DTEXL_FORMAT_Z24S8 = 0x040a,
+  DTEXL_FORMAT_S8Z24 = 0x040b,
+  DTEXL_FORMAT_Z32F = 0x040c,
+  DTEXL_FORMAT_RGBA16 = 0x0801,
+  DTEXL_FORMAT_RGBA16F = 0x0802,
+  DTEXL_FORMAT_RGBA32F = 0x1001
+};
+
+enum dtexl_image_kind {
+  DTEXL_IMAGE_2D,
+  DTEXL_IMAGE_1D,
+  DTEXL_IMAGE_3D,   /* its layers are slices, and halve with each level */
+  DTEXL_IMAGE_CUBE, /* six layers: +X, -X, +Y, -Y, +Z, -Z */
+  DTEXL_IMAGE_1D_ARRAY,
+  DTEXL_IMAGE_2D_ARRAY
+};
+
+enum dtexl_layout {
+  DTEXL_LAYOUT_MORTON, /* square blocks in rows, each in Morton order: a line holds 4x4 RGBA8 texels */
+  DTEXL_LAYOUT_LINEAR  /* rows, with a pitch that is a multiple of a line */
+};
+
+/* Levels follow each other from level 0, and each holds its layers in order. */
+typedef struct dtexl_image {
+  uint64_t address; /* a multiple of a line */
+  uint32_t width, height, layers;
+  uint16_t format;
+  uint8_t kind, layout;
+  uint32_t levels;
+  uint32_t reserved;
+} dtexl_image;
+
+enum dtexl_wrap {
+  DTEXL_WRAP_REPEAT,
+  DTEXL_WRAP_CLAMP, /* OpenGL's GL_CLAMP: filtering reaches half way into the border */
+  DTEXL_WRAP_CLAMP_TO_EDGE,
+  DTEXL_WRAP_CLAMP_TO_BORDER,
+  DTEXL_WRAP_MIRROR_REPEAT,
+  DTEXL_WRAP_MIRROR_CLAMP,
+  DTEXL_WRAP_MIRROR_CLAMP_TO_EDGE,
+  DTEXL_WRAP_MIRROR_CLAMP_TO_BORDER
+};
+
+enum dtexl_filter { DTEXL_FILTER_NEAREST, DTEXL_FILTER_LINEAR };
+enum dtexl_mip_filter { DTEXL_MIP_NONE, DTEXL_MIP_NEAREST, DTEXL_MIP_LINEAR };
+
+/* One bit each for passing when the new value is less than, equal to and greater than the stored one. */
+enum dtexl_compare {
+  DTEXL_COMPARE_NEVER,
+  DTEXL_COMPARE_LESS,
+  DTEXL_COMPARE_EQUAL,
+  DTEXL_COMPARE_LEQUAL,
+  DTEXL_COMPARE_GREATER,
+  DTEXL_COMPARE_NOTEQUAL,
+  DTEXL_COMPARE_GEQUAL,
+  DTEXL_COMPARE_ALWAYS
+};
+
+enum dtexl_swizzle {
+  DTEXL_SWIZZLE_R,
+  DTEXL_SWIZZLE_G,
+  DTEXL_SWIZZLE_B,
+  DTEXL_SWIZZLE_A,
+  DTEXL_SWIZZLE_ZERO,
+  DTEXL_SWIZZLE_ONE
+};
+
+typedef struct dtexl_sampler {
+  uint8_t wrap[3];
+  uint8_t max_anisotropy; /* 0 or 1: off */
+  uint8_t min_filter, mag_filter, mip_filter;
+  uint8_t seamless_cube;
+  uint8_t compare_enable, compare;
+  uint8_t reserved[2];
+  float lod_bias, min_lod, max_lod;
+  float border[4];
+} dtexl_sampler;
+
+/* The part of an image that a shader sees. A depth format reads as (z, z, z, 1) before the swizzle. */
+typedef struct dtexl_view {
+  uint8_t swizzle[4];
+  uint16_t first_level, last_level;
+  uint32_t first_layer, last_layer; /* arrays and cubes; a 3D image is seen whole */
+} dtexl_view;
+
+/* A slot whose image has no format is unbound, and reads as (0, 0, 0, 1). */
+typedef struct dtexl_texture {
+  dtexl_image image;
+  dtexl_view view;
+  dtexl_sampler sampler;
+} dtexl_texture;
+
+/* Where one level lies. A texel is at
+ * address + layer * layer_bytes + dtexl_row_offset(y) + dtexl_column_offset(x). */
+typedef struct dtexl_level {
+  uint64_t address;
+  uint64_t layer_bytes; /* a multiple of a line */
+  uint32_t width, height, layers;
+  uint32_t texel_bytes;
+  uint32_t block_shift; /* a block is 1 << block_shift texels on a side; 0 in the linear layout */
+  uint32_t pitch_bytes; /* from one row of blocks to the next */
+} dtexl_level;
+
+static inline uint32_t dtexl_texel_bytes(uint32_t format) { return format >> 8; }
+
+static inline uint32_t dtexl_minify(uint32_t size, uint32_t level) {
+  return size >> level ? size >> level : 1;
+}
+
+/* Moves bit i of an 8-bit value to bit 2i. */
+static inline uint32_t dtexl_spread_bits(uint32_t value) {
+  value = (value | value << 4) & 0x0f0fU;
+  value = (value | value << 2) & 0x3333U;
+  return (value | value << 1) & 0x5555U;
+}
+
+/* Level `image->levels` starts where the image ends. */
+static inline dtexl_level dtexl_image_level(const dtexl_image* image, uint32_t index) {
+  dtexl_level level = {image->address, 0, 0, 0, 0, dtexl_texel_bytes(image->format), 0, 0};
+  for (uint32_t i = 0; i <= index; ++i) {
+    level.address += level.layer_bytes * level.layers;
+    level.width = dtexl_minify(image->width, i);
+    level.height = dtexl_minify(image->height, i);
+    level.layers = image->kind == DTEXL_IMAGE_3D ? dtexl_minify(image->layers, i) : image->layers;
+    /* Blocks are as large as the shorter side, from a line up to 256 texels, which bounds the padding. */
+    uint32_t shift = 0;
+    if (image->layout == DTEXL_LAYOUT_MORTON) {
+      const uint32_t shorter = level.width < level.height ? level.width : level.height;
+      while (shift < 8 && (1U << shift < shorter || level.texel_bytes << 2 * shift < DTEXL_LINE_BYTES))
+        ++shift;
+    }
+    const uint32_t row_bytes = (((level.width - 1) >> shift) + 1) * level.texel_bytes << 2 * shift;
+    level.block_shift = shift;
+    level.pitch_bytes = (row_bytes + DTEXL_LINE_BYTES - 1) / DTEXL_LINE_BYTES * DTEXL_LINE_BYTES;
+    level.layer_bytes = (uint64_t)level.pitch_bytes * (((level.height - 1) >> shift) + 1);
+  }
+  return level;
+}
+
+static inline uint64_t dtexl_image_bytes(const dtexl_image* image) {
+  return dtexl_image_level(image, image->levels).address - image->address;
+}
+
+static inline uint32_t dtexl_column_offset(const dtexl_level* level, uint32_t x) {
+  const uint32_t shift = level->block_shift;
+  return ((x >> shift << 2 * shift) + dtexl_spread_bits(x & ((1U << shift) - 1))) * level->texel_bytes;
+}
+
+static inline uint64_t dtexl_row_offset(const dtexl_level* level, uint32_t y) {
+  const uint32_t shift = level->block_shift;
+  return (uint64_t)(y >> shift) * level->pitch_bytes +
+         2 * dtexl_spread_bits(y & ((1U << shift) - 1)) * level->texel_bytes;
+}
+
+#endif

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "models/base/counters.h"
+#include "models/gpu/config.h"
+#include "models/memory/config.h"
+#include "platform/driver/device.h"
+
+namespace dtexl {
+
+/// The GPU, its DRAM and a host that drives its registers, wired up in SystemC.
+/// SystemC elaborates once, so a process can run only one of these.
+class TimedDevice : public Device {
+public:
+  TimedDevice(std::span<std::uint8_t> memory, const GpuConfig& gpu, const DramConfig& dram, unsigned threads);
+  ~TimedDevice() override;
+
+  void run(Address job) override;
+
+  /// Totals over all the jobs so far, starting with `cycles`.
+  std::vector<CounterValue> counters() const;
+
+private:
+  struct Board;
+  std::unique_ptr<Board> board_;
+};
+
+}  // namespace dtexl
