@@ -24,6 +24,17 @@ struct ScreenConfig {
 
 /// The `workload.*` keys of the built-in microbenchmarks.
 struct BuiltinConfig {
+  unsigned layers = 3;
+  double texels_per_pixel = 1;
+  unsigned color_bits = 32;
+  unsigned depth_bits = 32;
+  unsigned texel_bits = 32;
+
+  unsigned alu_ops = 8;
+  unsigned texture_ops = 2;
+  unsigned registers = 0;
+  unsigned register_bits = 32;
+
   void describe(ParameterVisitor& v);
   /// Throws ConfigConflict.
   void check() const;

@@ -1,0 +1,70 @@
+#include "platform/workload/open.h"
+
+#include <algorithm>
+#include <cctype>
+#include <filesystem>
+
+#include "models/base/log.h"
+#include "models/base/suggest.h"
+#include "platform/workload/builtin/builtins.h"
+
+namespace dtexl {
+namespace {
+
+constexpr std::string_view builtin_prefix = "builtin:";
+
+struct Builtin {
+  std::string_view name;
+  std::string_view doc;
+  std::unique_ptr<Workload> (*open)(const WorkloadOptions&);
+};
+
+constexpr Builtin builtins[] = {
+    {"builtin:fill", "Full-screen layers, to measure fill rate and texture traffic.", open_fill},
+    {"builtin:shader", "One full-screen program of a chosen length, to measure the cores.", open_shader},
+};
+
+std::string nearest_builtin(const std::string& name) {
+  std::vector<std::string> names;
+  for (const Builtin& builtin : builtins) names.emplace_back(builtin.name);
+  return nearest(name, names);
+}
+
+std::unique_ptr<Workload> open_builtin(const std::string& name, const WorkloadOptions& options) {
+  const auto* builtin = std::ranges::find(builtins, name, &Builtin::name);
+  if (builtin == std::end(builtins)) {
+    throw InputError(R"(unknown workload "{}"; did you mean "{}"?)", name, nearest_builtin(name));
+  }
+  options.builtin.check();
+  return builtin->open(options);
+}
+
+std::string lower_case_extension(const std::filesystem::path& path) {
+  std::string extension = path.extension().string();
+  for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return extension;
+}
+
+}  // namespace
+
+std::vector<Choice> builtin_workloads() {
+  std::vector<Choice> choices;
+  for (const Builtin& builtin : builtins) choices.push_back({builtin.name, builtin.doc});
+  return choices;
+}
+
+std::unique_ptr<Workload> open_workload(const std::string& source, const WorkloadOptions& options) {
+  const std::string extension = lower_case_extension(source);
+
+  if (options.camera.index || options.camera.placement) {
+    log_warning(fmt::format("{}: the choice of camera applies only to glTF files", source));
+  }
+  if (source.starts_with(builtin_prefix)) return open_builtin(source, options);
+
+  const bool bare_word = extension.empty() && source.find('/') == std::string::npos;
+  const std::string as_builtin = std::string(builtin_prefix) + source;
+  throw InputError(R"("{}" is not a workload: give a .gltf, .glb or .dtx file, or a built-in such as "{}")",
+                   source, bare_word ? nearest_builtin(as_builtin) : std::string(builtins[0].name));
+}
+
+}  // namespace dtexl
