@@ -1,0 +1,182 @@
+#include "platform/driver/pass_layout.h"
+
+#include <algorithm>
+#include <array>
+
+#include "models/base/error.h"
+#include "models/texture/format.h"
+
+namespace dtexl {
+namespace {
+
+using Textures = std::array<dtexl_texture, DTEXL_MAX_TEXTURES>;
+
+void check_count(std::size_t count, std::size_t limit, std::string_view what) {
+  if (count > limit) throw InputError("{} {} are too many; the limit is {}", count, what, limit);
+}
+
+/// Looks bindings up, and notes what they use.
+class Binder {
+public:
+  Binder(Resources& resources, std::vector<Use>& uses) : resources_(resources), uses_(uses) {}
+
+  dtexl_attachment attachment(const Attachment& binding, const Pass& pass) {
+    if (binding.image == 0) return {};
+    const dtexl_image target = image(binding.image, binding.format, true);
+    region_level(
+        binding.image, target,
+        {.level = binding.use.level, .layer = binding.use.layer, .width = pass.width, .height = pass.height});
+    return {target, binding.use};
+  }
+
+  /// The result points into this object, and holds until the next call.
+  dtexl_draw_source draw(const Draw& draw) {
+    check_count(draw.attributes.size(), attributes_.size(), "attributes");
+    std::ranges::transform(draw.attributes, attributes_.begin(), [&](const Attribute& attribute) {
+      return dtexl_attribute{vertices(attribute.data), attribute.format};
+    });
+    return {.assembly = draw.assembly,
+            .indices = indices(draw),
+            .query = query(draw.query),
+            .state = &draw.state,
+            .attributes = attributes_.data(),
+            .attribute_count = static_cast<std::uint32_t>(draw.attributes.size()),
+            .vertex = stage(draw.vertex, vertex_textures_),
+            .fragment = stage(draw.fragment, fragment_textures_)};
+  }
+
+private:
+  dtexl_range use(Resource& resource, AddressRange range, bool writes = false) {
+    uses_.push_back({&resource, range, writes});
+    return {range.address, range.bytes};
+  }
+
+  dtexl_range use_all(Resource& resource, bool writes = false) {
+    return use(resource, {resource.block.address, resource.bytes}, writes);
+  }
+
+  dtexl_range use_buffer(BufferSlice slice, std::uint64_t bytes, bool writes = false) {
+    Resource& buffer = resources_.find(slice.buffer, ResourceKind::buffer);
+    return use(buffer, buffer_range(slice.buffer, buffer, slice.offset, bytes), writes);
+  }
+
+  /// A slice that starts past the end is empty: the GPU defines what such reads give.
+  dtexl_range vertices(BufferSlice slice) {
+    if (slice.buffer == 0) return {};
+    const std::uint64_t size = resources_.find(slice.buffer, ResourceKind::buffer).bytes;
+    return slice.offset < size ? use_buffer(slice, size - slice.offset) : dtexl_range{};
+  }
+
+  dtexl_range indices(const Draw& draw) {
+    const dtexl_assembly& assembly = draw.assembly;
+    if (assembly.index_bytes == 0 || assembly.count == 0) return {};
+    return use_buffer(draw.indices, (std::uint64_t{assembly.first} + assembly.count) * assembly.index_bytes);
+  }
+
+  Address query(BufferSlice slice) {
+    if (slice.buffer == 0) return 0;
+    if (slice.offset % sizeof(std::uint64_t) != 0) {
+      throw InputError("the query is at offset {}, which must be a multiple of 8", slice.offset);
+    }
+    return use_buffer(slice, sizeof(std::uint64_t), true).address;
+  }
+
+  dtexl_image image(ResourceId id, dtexl_format format, bool writes) {
+    Resource& resource = resources_.find(id, ResourceKind::image);
+    use_all(resource, writes);
+    dtexl_image seen = resource.image;
+    if (format == DTEXL_FORMAT_NONE) return seen;
+    const std::string_view name = format_of(format).name;
+    if (dtexl_texel_bytes(format) != dtexl_texel_bytes(seen.format)) {
+      throw InputError("image {} is {}, and cannot be used as {}, whose texels have another size", id,
+                       format_of(seen.format).name, name);
+    }
+    seen.format = format;
+    return seen;
+  }
+
+  dtexl_texture texture(const TextureBinding& binding) {
+    if (binding.image == 0) return {};
+    dtexl_texture result{image(binding.image, binding.format, false), binding.view, binding.sampler};
+    dtexl_view& view = result.view;
+    view.last_level = std::min<std::uint32_t>(view.last_level, result.image.levels - 1);
+    view.last_layer = std::min(view.last_layer, result.image.layers - 1);
+    if (view.first_level > view.last_level || view.first_layer > view.last_layer) {
+      throw InputError("the view of image {} is empty: it starts at level {}, layer {} and ends at {}, {}",
+                       binding.image, view.first_level, view.first_layer, view.last_level, view.last_layer);
+    }
+    return result;
+  }
+
+  dtexl_stage_source stage(const StageBinding& binding, Textures& textures) {
+    check_count(binding.textures.size(), textures.size(), "textures");
+    std::ranges::transform(binding.textures, textures.begin(),
+                           [&](const TextureBinding& slot) { return texture(slot); });
+    return {.program = use_all(resources_.find(binding.program, ResourceKind::program)),
+            .constants = binding.constants ? binding.constants->data() : nullptr,
+            .constant_bytes = binding.constants ? binding.constants->size() : 0,
+            .textures = textures.data(),
+            .texture_count = static_cast<std::uint32_t>(binding.textures.size())};
+  }
+
+  Resources& resources_;
+  std::vector<Use>& uses_;
+  std::array<dtexl_attribute, DTEXL_MAX_ATTRIBUTES> attributes_{};
+  Textures vertex_textures_{}, fragment_textures_{};
+};
+
+std::uint64_t padded(std::uint64_t bytes) { return round_up(bytes, DTEXL_ARENA_ALIGNMENT); }
+
+std::uint64_t stage_bytes(const StageBinding& stage, const StageBinding* previous) {
+  const bool new_constants =
+      stage.constants && (previous == nullptr || previous->constants != stage.constants);
+  return padded(sizeof(dtexl_range)) + (new_constants ? padded(stage.constants->size()) : 0) +
+         padded(stage.textures.size() * sizeof(dtexl_texture));
+}
+
+}  // namespace
+
+std::uint64_t descriptor_bytes(const Pass& pass) {
+  std::uint64_t bytes = DTEXL_ARENA_ALIGNMENT + padded(pass.draws.size() * sizeof(dtexl_draw));
+  const Draw* previous = nullptr;
+  for (const Draw& draw : pass.draws) {
+    bytes += padded(sizeof(dtexl_state)) + padded(draw.attributes.size() * sizeof(dtexl_attribute)) +
+             stage_bytes(draw.vertex, previous ? &previous->vertex : nullptr) +
+             stage_bytes(draw.fragment, previous ? &previous->fragment : nullptr);
+    previous = &draw;
+  }
+  return bytes;
+}
+
+PassLayout lay_out_pass(const Pass& pass, Resources& resources, dtexl_arena& arena) {
+  if (std::min(pass.width, pass.height) == 0 || std::max(pass.width, pass.height) > DTEXL_MAX_IMAGE_SIZE) {
+    throw InputError("a pass is {}x{} pixels; each side must be from 1 to {}", pass.width, pass.height,
+                     int{DTEXL_MAX_IMAGE_SIZE});
+  }
+  check_count(pass.color.size(), DTEXL_MAX_COLOR_TARGETS, "colour targets");
+
+  PassLayout layout{.pass = {.width = pass.width, .height = pass.height}};
+  Binder binder(resources, layout.uses);
+  std::vector<dtexl_draw> draws;
+  bool attached = false;
+  try {
+    std::ranges::transform(pass.color, layout.pass.color,
+                           [&](const Attachment& color) { return binder.attachment(color, pass); });
+    layout.pass.depth = binder.attachment(pass.depth, pass);
+    attached = true;
+    for (const Draw& draw : pass.draws) {
+      const dtexl_draw_source source = binder.draw(draw);
+      dtexl_draw placed;
+      dtexl_put_draw(&arena, &source, draws.empty() ? nullptr : &draws.back(), &placed);
+      draws.push_back(placed);
+    }
+  } catch (const Error& error) {
+    if (!attached) throw InputError("an attachment of a pass: {}", error.what());
+    throw InputError("draw {} of a pass: {}", draws.size(), error.what());
+  }
+  layout.pass.draws = dtexl_put(&arena, draws.data(), draws.size() * sizeof(dtexl_draw));
+  layout.pass.draw_count = static_cast<std::uint32_t>(draws.size());
+  return layout;
+}
+
+}  // namespace dtexl
