@@ -1,0 +1,68 @@
+#include "platform/system/run.h"
+
+#include "models/base/memory_image.h"
+#include "platform/system/timed_device.h"
+
+namespace dtexl {
+namespace {
+
+constexpr std::uint64_t mib = 1 << 20;
+
+}  // namespace
+
+DriverOptions driver_options(const GpuConfig& gpu) {
+  return {.texture_layout = gpu.texture.layout,
+          .parameter_buffer_bytes = gpu.tile.parameter_buffer_mib * mib};
+}
+
+WorkloadRun::WorkloadRun(const RunRequest& request, const Config& config)
+    : workload_(open_workload(request.workload, {config.screen, config.workload, request.camera})),
+      plan_{workload_->info(), config, plan_frames(workload_->info(), request.frames, request.warmup),
+            request.images} {
+  plan_.config.screen = {plan_.workload.width, plan_.workload.height};
+}
+
+RunResult WorkloadRun::play(Timing timing, unsigned threads, const FrameSink& sink) {
+  const Config& config = plan_.config;
+  const FrameRange played = plan_.frames.played;
+  const MemoryImage memory(config.dram.size_mib * mib);
+  RenderDevice renderer(memory.bytes(), config.gpu.tile.size_px, threads);
+  std::optional<TimedDevice> gpu;
+  Driver driver(memory.bytes(), driver_options(config.gpu), renderer);
+  const StepSink apply = [&](const Step& step) { driver.apply(step); };
+
+  workload_->prepare(played.first, apply);
+  if (timing == Timing::timed) {
+    driver.finish();
+    driver.switch_to(gpu.emplace(memory.bytes(), config.gpu, config.dram, threads));
+  }
+  const auto read_counters = [&] { return gpu ? gpu->counters() : std::vector<CounterValue>(); };
+
+  RunResult result;
+  std::vector<CounterValue> after_warmup;
+  for (unsigned frame = played.first; frame <= played.last; ++frame) {
+    const std::vector<CounterValue> before = read_counters();
+    if (frame == plan_.frames.counted().first) after_warmup = before;
+    const ResourceId image = workload_->play(frame, apply);
+    driver.finish();
+
+    result.frames.push_back({frame, frame < plan_.frames.counted().first});
+    for (const Measure& m : measure(before, read_counters(), config.gpu.gpu.clock_mhz)) {
+      result.frames.back().values.push_back(m.value);
+    }
+    const bool wanted = plan_.images == Images::all || (plan_.images == Images::last && frame == played.last);
+    sink(frame, wanted ? std::optional(driver.read_picture(image)) : std::nullopt);
+  }
+  result.totals = measure(after_warmup, read_counters(), config.gpu.gpu.clock_mhz);
+  result.wall_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - wall_start_).count();
+  result.cpu_seconds = static_cast<double>(std::clock() - cpu_start_) / CLOCKS_PER_SEC;
+  return result;
+}
+
+Measures describe_measures(const Config& config) {
+  const MemoryImage memory(config.dram.size_mib * mib);
+  const std::vector<CounterValue> zeros = TimedDevice(memory.bytes(), config.gpu, config.dram, 1).counters();
+  return measure(zeros, zeros, config.gpu.gpu.clock_mhz);
+}
+
+}  // namespace dtexl

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <chrono>
+#include <ctime>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "platform/driver/driver.h"
+#include "platform/system/config.h"
+#include "platform/system/frames.h"
+#include "platform/system/results.h"
+
+namespace dtexl {
+
+enum class Images { none, last, all };
+
+/// What a user asks of a run, apart from the machine.
+struct RunRequest {
+  std::string workload;
+  CameraChoice camera;
+  std::optional<FrameRange> frames;
+  std::optional<unsigned> warmup;
+  Images images = Images::last;
+};
+
+/// A request with its defaults filled in.
+struct RunPlan {
+  WorkloadInfo workload;
+  Config config;  ///< Its screen is the size of the workload's frames.
+  FramePlan frames;
+  Images images = Images::last;
+};
+
+enum class Timing { timed, pixels_only };
+
+/// Called after each frame, with its picture if the request asks for that.
+using FrameSink = std::function<void(unsigned frame, const std::optional<Picture>& picture)>;
+
+DriverOptions driver_options(const GpuConfig& gpu);
+
+/// One workload on one machine.
+class WorkloadRun {
+public:
+  /// Opens the workload and checks the request against it. Throws InputError.
+  WorkloadRun(const RunRequest& request, const Config& config);
+
+  const RunPlan& plan() const { return plan_; }
+  Workload& workload() { return *workload_; }
+
+  /// Call it once. SystemC elaborates once, so a process can make only one timed run.
+  RunResult play(Timing timing, unsigned threads, const FrameSink& sink);
+
+private:
+  // These two come first, so that the host's time includes opening the workload.
+  std::chrono::steady_clock::time_point wall_start_ = std::chrono::steady_clock::now();
+  std::clock_t cpu_start_ = std::clock();
+  std::unique_ptr<Workload> workload_;
+  RunPlan plan_;
+};
+
+/// The name and meaning of everything that a timed run reports. This counts as the process's timed run.
+Measures describe_measures(const Config& config);
+
+}  // namespace dtexl

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "platform/system/config.h"
+
+namespace dtexl {
+
+/// A key and a value as a user gave them, not yet checked.
+struct Setting {
+  std::string key;
+  std::string text;
+  std::optional<double> number;  ///< Set if it was written as a number.
+  std::string place;             ///< For messages: "big-l1.toml:4" or "--set l1.ways=3".
+};
+
+using Settings = std::vector<Setting>;
+
+/// Empty unless the whole of the text is one number.
+std::optional<double> parse_number(std::string_view text);
+
+/// Reads the KEY=VALUE of a --set. Throws InputError.
+Setting parse_setting(std::string_view assignment);
+
+/// The defaults with the settings applied in order, so that later ones win.
+/// Throws InputError, naming the places, for a bad key, value or combination.
+Config resolve(const Settings& settings);
+
+}  // namespace dtexl

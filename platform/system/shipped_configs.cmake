@@ -1,0 +1,12 @@
+# Writes configs/*.toml as the rows of a C++ table, so that the program finds them from any folder.
+block()
+  file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/configs/*.toml)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  foreach(file IN LISTS files)
+    cmake_path(GET file STEM name)
+    file(READ ${file} text)
+    string(APPEND rows "{\"${name}\", R\"toml(${text})toml\"},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT generated/shipped_configs.inc CONTENT "@rows@" @ONLY)
+endblock()
+target_include_directories(dtexl_system PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
