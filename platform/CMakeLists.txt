@@ -7,4 +7,18 @@ dtexl_folder(workload PUBLIC dtexl_render PRIVATE glm::glm PkgConfig::XXHASH)
 
 dtexl_folder(driver PUBLIC dtexl_workload)
 
-dtexl_folder(system PUBLIC dtexl_driver dtexl_gpu)
+find_package(spdlog REQUIRED)
+find_package(Boost REQUIRED COMPONENTS program_options)
+find_package(tomlplusplus REQUIRED)
+dtexl_folder(system PUBLIC dtexl_driver dtexl_gpu PRIVATE tomlplusplus::tomlplusplus Boost::headers)
+include(system/shipped_configs.cmake)
+
+dtexl_folder(study PUBLIC dtexl_system)
+
+find_package(PNG REQUIRED)
+dtexl_folder(report PUBLIC dtexl_study PRIVATE nlohmann_json::nlohmann_json PNG::PNG)
+set_source_files_properties(report/results_json.cpp PROPERTIES COMPILE_DEFINITIONS DTEXL_VERSION="${PROJECT_VERSION}")
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(dtexl ${cli_sources})
+target_link_libraries(dtexl PRIVATE dtexl_report Boost::program_options spdlog::spdlog)

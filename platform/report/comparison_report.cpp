@@ -1,0 +1,145 @@
+#include "platform/report/comparison_report.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "platform/report/run_report.h"
+#include "platform/report/table.h"
+
+namespace dtexl {
+namespace {
+
+using Subject = Comparison::Subject;
+
+double total(const Measures& totals, std::string_view name) {
+  const std::optional<double> value = find_measure(totals, name);
+  if (!value) throw Error("a run reported no counter named {}", name);
+  return *value;
+}
+
+/// A quotient whose divisor was zero shows as a dash.
+std::string shown(fmt::format_string<double&> format, double value) {
+  return std::isfinite(value) ? fmt::format(format, value) : "-";
+}
+
+/// The geometric mean, over some workloads, of a variant's counter divided by the reference's.
+double mean_ratio(std::span<const Subject> subjects, std::size_t variant, std::string_view name) {
+  double log_sum = 0;
+  for (const Subject& subject : subjects) {
+    log_sum += std::log(total(subject.totals[variant], name) / total(subject.totals[0], name));
+  }
+  return std::exp(log_sum / static_cast<double>(subjects.size()));
+}
+
+std::string change(std::span<const Subject> subjects, std::size_t variant, std::string_view name) {
+  return variant == 0 ? "" : shown("{:+.1f}%", 100 * (mean_ratio(subjects, variant, name) - 1));
+}
+
+std::string speed_up(std::span<const Subject> subjects, std::size_t variant) {
+  return shown("{:.3f}x", 1 / mean_ratio(subjects, variant, "time_us"));
+}
+
+/// How far a tile's busiest core is above the mean core, in quads.
+double imbalance(const Measures& totals, unsigned cores) {
+  return cores * total(totals, "shader.busiest_quads") / total(totals, "shader.quads") - 1;
+}
+
+double program_length(const Measures& totals) {
+  return (total(totals, "shader.alu_ops") + total(totals, "shader.texture_ops")) /
+         total(totals, "shader.fragments");
+}
+
+Table headline_table(const Comparison& comparison, const Subject& subject) {
+  const std::span<const Subject> alone(&subject, 1);
+  Table table{
+      {{"per frame", "L2 accesses", "change", "for textures", "change", "time", "speed-up", "imbalance"}}};
+  for (std::size_t i = 0; i < comparison.variants.size(); ++i) {
+    const Measures& totals = subject.totals[i];
+    const auto per_frame = [&](std::string_view name) {
+      return total(totals, name) / subject.plan.frames.counted().count();
+    };
+    table.rows.push_back(
+        {comparison.variants[i].label.name, format_count(per_frame("l2.accesses")),
+         change(alone, i, "l2.accesses"), format_count(per_frame("l2.texture_accesses")),
+         change(alone, i, "l2.texture_accesses"), shown("{:.3f} ms", per_frame("time_us") / 1000),
+         speed_up(alone, i),
+         shown("{:.1f}%", 100 * imbalance(totals, comparison.variants[i].config.gpu.gpu.cores))});
+  }
+  return table;
+}
+
+Table core_time_table(const Comparison& comparison, const Subject& subject) {
+  const Row states{"busy", "texture", "barrier", "starved"};
+  Table table{{{"share of time", "core"}}};
+  table.rows[0].insert(table.rows[0].end(), states.begin(), states.end());
+  for (std::size_t i = 0; i < comparison.variants.size(); ++i) {
+    const Comparison::Variant& variant = comparison.variants[i];
+    for (unsigned core = 0; core < variant.config.gpu.gpu.cores; ++core) {
+      Row row{core == 0 ? variant.label.name : "", std::to_string(core)};
+      for (const std::string& state : states) {
+        const double cycles = total(subject.totals[i], fmt::format("core{}.{}_cycles", core, state));
+        row.push_back(shown("{:.1f}%", 100 * cycles / total(subject.totals[i], "cycles")));
+      }
+      table.rows.push_back(std::move(row));
+    }
+  }
+  return table;
+}
+
+Table mean_table(const Comparison& comparison) {
+  const std::span<const Subject> all = comparison.subjects;
+  Table table{{{"", "L2 accesses", "for textures", "speed-up"}}};
+  for (std::size_t i = 0; i < comparison.variants.size(); ++i) {
+    table.rows.push_back({comparison.variants[i].label.name, change(all, i, "l2.accesses"),
+                          change(all, i, "l2.texture_accesses"), speed_up(all, i)});
+  }
+  return table;
+}
+
+Row all_counters(const Comparison& comparison) {
+  Row names;
+  for (const Subject& subject : comparison.subjects) {
+    for (const Measures& totals : subject.totals) {
+      for (const Measure& counter : totals) {
+        if (std::ranges::find(names, counter.name) == names.end()) names.push_back(counter.name);
+      }
+    }
+  }
+  return names;
+}
+
+}  // namespace
+
+std::string format_summary(const Comparison& comparison) {
+  const Row counters = all_counters(comparison);
+  Table table{{{"workload", "variant"}}, 2};
+  table.rows[0].insert(table.rows[0].end(), counters.begin(), counters.end());
+  for (const Subject& subject : comparison.subjects) {
+    for (std::size_t i = 0; i < comparison.variants.size(); ++i) {
+      Row row{subject.label.name, comparison.variants[i].label.name};
+      for (const std::string& counter : counters) {
+        const std::optional<double> value = find_measure(subject.totals[i], counter);
+        row.push_back(value ? fmt::format("{}", *value) : "");
+      }
+      table.rows.push_back(std::move(row));
+    }
+  }
+  return format_csv(table);
+}
+
+std::string format_comparison(const Comparison& comparison) {
+  std::string text;
+  for (const Subject& subject : comparison.subjects) {
+    text += fmt::format("{}: {}; mean program length {}\n\n{}\n{}\n", subject.label.name,
+                        describe_plan(subject.plan), shown("{:.1f}", program_length(subject.totals[0])),
+                        format_text(headline_table(comparison, subject)),
+                        format_text(core_time_table(comparison, subject)));
+  }
+  if (comparison.subjects.size() > 1) {
+    text += fmt::format("Geometric mean of {} workloads\n\n{}\n", comparison.subjects.size(),
+                        format_text(mean_table(comparison)));
+  }
+  return text;
+}
+
+}  // namespace dtexl

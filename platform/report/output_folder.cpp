@@ -1,0 +1,93 @@
+#include "platform/report/output_folder.h"
+
+#include <fnmatch.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <fstream>
+
+#include "models/base/error.h"
+
+namespace dtexl {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// These two are written last, and say that the files beside them are complete.
+bool marks_completion(const fs::path& file) {
+  return file.filename() == results_file || file.filename() == summary_file;
+}
+
+bool is_result(const fs::path& file) {
+  const fs::path name = file.filename();
+  return marks_completion(file) || name == frames_file || name == config_file ||
+         fnmatch("frame-[0-9][0-9][0-9]+([0-9]).png", name.c_str(), FNM_EXTMATCH) == 0;
+}
+
+InputError unusable(const fs::path& folder, const std::error_code& reason) {
+  return InputError(R"(cannot write to the folder "{}": {}; choose another with --out)", folder.string(),
+                    reason.message());
+}
+
+std::error_code last_error() { return {errno, std::generic_category()}; }
+
+std::vector<fs::path> earlier_results(const std::vector<fs::path>& folders) {
+  std::vector<fs::path> files;
+  for (const fs::path& folder : folders) {
+    if (!fs::exists(folder)) continue;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+      if (is_result(entry.path())) files.push_back(entry.path());
+    }
+  }
+  std::ranges::stable_partition(files, marks_completion);
+  return files;
+}
+
+}  // namespace
+
+std::string image_file(unsigned frame) { return fmt::format("frame-{:04}.png", frame); }
+
+fs::path make_new_folder(const fs::path& parent, std::string_view stem) try {
+  fs::create_directories(parent);
+  for (unsigned n = 1;; ++n) {
+    fs::path folder = parent / fmt::format("{}-{}", stem, n);
+    if (!fs::exists(fs::symlink_status(folder)) && fs::create_directory(folder)) return folder;
+  }
+} catch (const fs::filesystem_error& error) {
+  throw unusable(parent, error.code());
+}
+
+void claim_folders(const std::vector<fs::path>& folders, bool overwrite) try {
+  const std::vector<fs::path> earlier = earlier_results(folders);
+  if (!earlier.empty() && !overwrite) {
+    throw InputError(R"("{}" already exists; choose another folder with --out, or replace it with --force)",
+                     earlier.front().string());
+  }
+  for (const fs::path& folder : folders) {
+    fs::create_directories(folder);
+    if (access(folder.c_str(), W_OK) != 0) throw unusable(folder, last_error());
+  }
+  for (const fs::path& file : earlier) fs::remove(file);
+} catch (const fs::filesystem_error& error) {
+  throw unusable(error.path1().empty() ? folders.front() : error.path1(), error.code());
+}
+
+void write_whole_file(const fs::path& path, std::string_view bytes) {
+  const fs::path partial =
+      path.parent_path() / fmt::format(".{}.{}.part", path.filename().string(), getpid());
+  std::ofstream file(partial, std::ios::binary);
+  file << bytes;
+  file.close();
+  std::error_code reason;
+  if (file) {
+    fs::rename(partial, path, reason);
+    if (!reason) return;
+  } else {
+    reason = last_error();
+  }
+  unlink(partial.c_str());
+  throw Error(R"(cannot write "{}": {})", path.string(), reason.message());
+}
+
+}  // namespace dtexl

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace dtexl {
+
+inline constexpr std::string_view results_file = "results.json";
+inline constexpr std::string_view frames_file = "frames.csv";
+inline constexpr std::string_view config_file = "config.toml";
+inline constexpr std::string_view summary_file = "summary.csv";
+std::string image_file(unsigned frame);
+
+/// Makes parent/STEM-N, with the first N that is free. Throws InputError.
+std::filesystem::path make_new_folder(const std::filesystem::path& parent, std::string_view stem);
+
+/// Makes the folders ready for results. If one holds earlier results, this throws InputError and changes
+/// nothing, unless `overwrite` is set: then it removes those files, and no others.
+void claim_folders(const std::vector<std::filesystem::path>& folders, bool overwrite);
+
+/// The file appears whole or not at all. Throws Error.
+void write_whole_file(const std::filesystem::path& path, std::string_view bytes);
+
+}  // namespace dtexl

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+
+#include "platform/study/child_processes.h"
+#include "platform/system/run.h"
+
+namespace dtexl {
+
+/// Plays the run and writes its files into a claimed folder, results.json last. Each frame is a step.
+RunResult record_run(WorkloadRun& run, Timing timing, unsigned threads, const std::filesystem::path& folder,
+                     const ProgressSink& progress);
+
+}  // namespace dtexl

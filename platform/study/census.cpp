@@ -1,0 +1,117 @@
+#include "platform/study/census.h"
+
+#include <bit>
+#include <map>
+
+#include "models/base/error.h"
+#include "models/texture/format.h"
+
+namespace dtexl {
+namespace {
+
+std::uint64_t primitives_of(const dtexl_assembly& assembly) {
+  const std::uint64_t n = assembly.count;
+  switch (assembly.topology) {
+    case DTEXL_POINTS: return n;
+    case DTEXL_LINES: return n / 2;
+    case DTEXL_LINE_STRIP: return n < 2 ? 0 : n - 1;
+    case DTEXL_LINE_LOOP: return n < 2 ? 0 : n;
+    case DTEXL_TRIANGLES: return n / 3;
+    case DTEXL_QUADS: return n / 4 * 2;
+    case DTEXL_QUAD_STRIP: return n < 4 ? 0 : (n - 2) / 2 * 2;
+    default: return n < 3 ? 0 : n - 2;  // Strips, fans and polygons of triangles.
+  }
+}
+
+std::uint64_t texel_bytes_of(const CreateImage& created) {
+  const dtexl_image image{.width = created.width,
+                          .height = created.height,
+                          .layers = created.layers,
+                          .format = static_cast<std::uint16_t>(created.format),
+                          .kind = static_cast<std::uint8_t>(created.kind),
+                          .levels = created.levels};
+  check_image(image);
+  std::uint64_t bytes = 0;
+  for (std::uint32_t i = 0; i < image.levels; ++i) {
+    const dtexl_level level = dtexl_image_level(&image, i);
+    bytes += std::uint64_t{level.width} * level.height * level.layers * level.texel_bytes;
+  }
+  return bytes;
+}
+
+template <class Resource>
+Resource& find(std::map<ResourceId, Resource>& resources, ResourceId id, std::string_view kind) {
+  const auto found = resources.find(id);
+  if (found == resources.end()) throw JobFault("a draw uses {} {}, which does not exist", kind, id);
+  return found->second;
+}
+
+class Tally {
+public:
+  Census census;
+
+  void note_resource(const Step& step) {
+    if (const auto* image = std::get_if<CreateImage>(&step)) images_[image->id] = {*image};
+    if (const auto* program = std::get_if<CreateProgram>(&step)) programs_[program->id] = {program->tgsi};
+  }
+
+  void count(const Step& step) {
+    note_resource(step);
+    const auto* pass = std::get_if<Pass>(&step);
+    if (pass == nullptr) return;
+    ++census.passes;
+    for (const Draw& draw : pass->draws) {
+      ++census.draws;
+      census.primitives += primitives_of(draw.assembly) * draw.assembly.instances;
+      count_stage(draw.vertex);
+      count_stage(draw.fragment);
+    }
+  }
+
+private:
+  struct KnownImage {
+    CreateImage created;
+    bool counted = false;
+  };
+  struct KnownProgram {
+    std::string tgsi;
+    std::optional<std::size_t> row;
+  };
+
+  void count_stage(const StageBinding& stage) {
+    KnownProgram& known = find(programs_, stage.program, "program");
+    if (!known.row) {
+      const Program program = parse_program(known.tgsi);
+      known.row = census.programs.size();
+      census.programs.push_back({program.stage, program.instructions, program.registers,
+                                 static_cast<unsigned>(std::popcount(program.samplers))});
+    }
+    ++census.programs[*known.row].draws;
+
+    for (const TextureBinding& texture : stage.textures) {
+      if (texture.image == 0) continue;
+      KnownImage& image = find(images_, texture.image, "image");
+      if (std::exchange(image.counted, true)) continue;
+      ++census.textures;
+      census.texture_bytes += texel_bytes_of(image.created);
+    }
+  }
+
+  std::map<ResourceId, KnownImage> images_;
+  std::map<ResourceId, KnownProgram> programs_;
+};
+
+}  // namespace
+
+Census take_census(Workload& workload, FrameRange frames) try {
+  Tally tally;
+  workload.prepare(frames.first, [&](const Step& step) { tally.note_resource(step); });
+  for (unsigned frame = frames.first; frame <= frames.last; ++frame) {
+    workload.play(frame, [&](const Step& step) { tally.count(step); });
+  }
+  return tally.census;
+} catch (const JobFault& fault) {
+  throw InputError("{}: {}", workload.info().name, fault.what());
+}
+
+}  // namespace dtexl

@@ -1,0 +1,48 @@
+#include "platform/study/labels.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <set>
+
+namespace dtexl {
+namespace {
+
+/// Lower case, since some file systems ignore case. Bytes past ASCII stay, as parts of UTF-8 letters.
+std::string folder_name(std::string_view name) {
+  constexpr std::string_view builtin = "builtin:";
+  constexpr std::size_t max_bytes = 200;
+  if (name.starts_with(builtin)) name.remove_prefix(builtin.size());
+  std::string folder;
+  for (const unsigned char byte : name.substr(0, max_bytes)) {
+    if (std::isalnum(byte) != 0 || byte == '_' || byte > 0x7f) {
+      folder += static_cast<char>(std::tolower(byte));
+    } else if (!folder.empty()) {
+      folder += '-';
+    }
+  }
+  return folder.empty() ? "unnamed" : folder;
+}
+
+std::string claim(std::set<std::string>& taken, const std::string& name) {
+  std::string unique = name;
+  for (unsigned n = 2; !taken.insert(unique).second; ++n) unique = fmt::format("{}-{}", name, n);
+  return unique;
+}
+
+}  // namespace
+
+std::vector<Label> make_labels(const std::vector<std::string>& names,
+                               const std::vector<std::string>& sources) {
+  std::set<std::string> taken_names, taken_folders;
+  std::vector<Label> labels;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const bool shared = std::ranges::count(names, names[i]) > 1;
+    labels.push_back(
+        {claim(taken_names, shared ? sources[i] : names[i]), claim(taken_folders, folder_name(names[i]))});
+  }
+  return labels;
+}
+
+}  // namespace dtexl
