@@ -14,6 +14,8 @@ namespace dtexl {
 struct Channel {
   std::uint8_t shift = 0;
   std::uint8_t bits = 0;
+
+  bool operator==(const Channel&) const = default;
 };
 
 enum class Encoding { unorm, srgb, floating };
@@ -25,6 +27,14 @@ struct Format {
   std::array<Channel, 4> rgba;  ///< Luminance is one channel named three times.
   Channel depth;
   Channel stencil;
+
+  /// What is read as channel `c` of RGBA. Depth reads like luminance.
+  constexpr Channel read_as(unsigned c) const { return depth.bits != 0 && c < 3 ? depth : rgba[c]; }
+
+  /// The alpha of an sRGB format is linear.
+  constexpr Encoding encoding_of(unsigned c) const {
+    return encoding == Encoding::srgb && c == 3 ? Encoding::unorm : encoding;
+  }
 };
 
 std::span<const Format> formats();
@@ -32,11 +42,16 @@ std::span<const Format> formats();
 /// Throws JobFault for a value that is no format.
 const Format& format_of(unsigned id);
 
+/// With all its levels and layers. Texels are found by signed 32-bit offsets.
+inline constexpr std::uint64_t max_image_bytes = std::uint64_t{1} << 31;
+
 /// Throws JobFault, naming the field, if the image is malformed or past a limit.
 void check_image(const dtexl_image& image);
 
 /// Packed texels to and from planes of linear floats. Both touch exactly `count` elements.
-/// Absent colours read as 0 and absent alpha as 1; packing clamps and rounds to nearest.
+/// Absent colours read as 0 and absent alpha as 1; depth reads as (z, z, z, 1). Unpacking skips null planes.
+/// Packing rounds to nearest, clamps all but floating formats, and leaves stencil bits as they are. It takes
+/// luminance and depth from plane 0, and reads no plane that the format lacks.
 void unpack_texels(const Format& format, const std::uint8_t* texels, std::size_t count,
                    const std::array<float*, 4>& rgba);
 void pack_texels(const Format& format, const std::array<const float*, 4>& rgba, std::size_t count,

@@ -1,0 +1,92 @@
+#include "models/texture/format.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "models/base/units.h"
+#include "models/texture/check.h"
+
+namespace dtexl {
+namespace {
+
+using enum Encoding;
+
+constexpr Channel none{}, byte0{0, 8}, byte1{8, 8}, byte2{16, 8}, byte3{24, 8};
+constexpr std::array<Channel, 4> rgba16{{{0, 16}, {16, 16}, {32, 16}, {48, 16}}};
+
+constexpr Format table[] = {
+    {DTEXL_FORMAT_R8, "R8", unorm, {byte0}},
+    {DTEXL_FORMAT_A8, "A8", unorm, {none, none, none, byte0}},
+    {DTEXL_FORMAT_L8, "L8", unorm, {byte0, byte0, byte0}},
+    {DTEXL_FORMAT_RG8, "RG8", unorm, {byte0, byte1}},
+    {DTEXL_FORMAT_L8A8, "L8A8", unorm, {byte0, byte0, byte0, byte1}},
+    {DTEXL_FORMAT_B5G6R5, "B5G6R5", unorm, {{{11, 5}, {5, 6}, {0, 5}}}},
+    {DTEXL_FORMAT_B5G5R5A1, "B5G5R5A1", unorm, {{{10, 5}, {5, 5}, {0, 5}, {15, 1}}}},
+    {DTEXL_FORMAT_B4G4R4A4, "B4G4R4A4", unorm, {{{8, 4}, {4, 4}, {0, 4}, {12, 4}}}},
+    {DTEXL_FORMAT_Z16, "Z16", unorm, {}, {0, 16}},
+    {DTEXL_FORMAT_RGBA8, "RGBA8", unorm, {byte0, byte1, byte2, byte3}},
+    {DTEXL_FORMAT_RGBX8, "RGBX8", unorm, {byte0, byte1, byte2}},
+    {DTEXL_FORMAT_BGRA8, "BGRA8", unorm, {byte2, byte1, byte0, byte3}},
+    {DTEXL_FORMAT_BGRX8, "BGRX8", unorm, {byte2, byte1, byte0}},
+    {DTEXL_FORMAT_RGBA8_SRGB, "RGBA8_SRGB", srgb, {byte0, byte1, byte2, byte3}},
+    {DTEXL_FORMAT_RGBX8_SRGB, "RGBX8_SRGB", srgb, {byte0, byte1, byte2}},
+    {DTEXL_FORMAT_BGRA8_SRGB, "BGRA8_SRGB", srgb, {byte2, byte1, byte0, byte3}},
+    {DTEXL_FORMAT_BGRX8_SRGB, "BGRX8_SRGB", srgb, {byte2, byte1, byte0}},
+    {DTEXL_FORMAT_Z24X8, "Z24X8", unorm, {}, {0, 24}},
+    {DTEXL_FORMAT_Z24S8, "Z24S8", unorm, {}, {0, 24}, byte3},
+    {DTEXL_FORMAT_S8Z24, "S8Z24", unorm, {}, {8, 24}, byte0},
+    {DTEXL_FORMAT_Z32F, "Z32F", floating, {}, {0, 32}},
+    {DTEXL_FORMAT_RGBA16, "RGBA16", unorm, rgba16},
+    {DTEXL_FORMAT_RGBA16F, "RGBA16F", floating, rgba16},
+    {DTEXL_FORMAT_RGBA32F, "RGBA32F", floating, {{{0, 32}, {32, 32}, {64, 32}, {96, 32}}}},
+};
+
+void check_shape(const dtexl_image& image) {
+  check_field("image.kind", image.kind, 0, DTEXL_IMAGE_2D_ARRAY);
+  check_field("image.width", image.width, 1, DTEXL_MAX_IMAGE_SIZE);
+  check_field("image.height", image.height, 1, DTEXL_MAX_IMAGE_SIZE);
+  check_field("image.layers", image.layers, 1, DTEXL_MAX_IMAGE_LAYERS);
+  if (image.kind == DTEXL_IMAGE_1D || image.kind == DTEXL_IMAGE_1D_ARRAY) {
+    check_field("image.height of a 1D image", image.height, 1, 1);
+  }
+  if (image.kind == DTEXL_IMAGE_1D || image.kind == DTEXL_IMAGE_2D) {
+    check_field("image.layers of an image that is no array", image.layers, 1, 1);
+  }
+  if (image.kind == DTEXL_IMAGE_CUBE) {
+    check_field("image.height of a cube", image.height, image.width, image.width);
+    check_field("image.layers of a cube", image.layers, 6, 6);
+  }
+  const std::uint32_t slices = image.kind == DTEXL_IMAGE_3D ? image.layers : 1;
+  check_field("image.levels", image.levels, 1, std::bit_width(std::max({image.width, image.height, slices})));
+}
+
+}  // namespace
+
+std::span<const Format> formats() { return table; }
+
+const Format& format_of(unsigned id) {
+  const auto* found =
+      std::ranges::find(table, id, [](const Format& format) -> unsigned { return format.id; });
+  if (found == std::end(table)) throw JobFault("image.format is {:#x}; it must be a dtexl_format", id);
+  return *found;
+}
+
+void check_image(const dtexl_image& image) {
+  const Format& format = format_of(image.format);
+  check_field("image.layout", image.layout, 0, DTEXL_LAYOUT_LINEAR);
+  check_shape(image);
+  if (image.address % line_bytes != 0) {
+    throw JobFault("image.address is {:#x}; it must be a multiple of {}", image.address, line_bytes);
+  }
+  const std::uint64_t bytes = dtexl_image_bytes(&image);
+  if (bytes > max_image_bytes) {
+    throw JobFault("an image of {}x{}x{} {} texels takes {} bytes; the limit is {}", image.width,
+                   image.height, image.layers, format.name, bytes, max_image_bytes);
+  }
+  if (image.address > address_limit - bytes) {
+    throw JobFault("image.address is {:#x}; the image's {} bytes must end by {:#x}", image.address, bytes,
+                   address_limit);
+  }
+}
+
+}  // namespace dtexl
