@@ -30,3 +30,8 @@ dtexl_tests(unit/scheduling dtexl_scheduling GTest::gtest_main)
 dtexl_tests(unit/workload dtexl_driver GTest::gtest_main)
 
 dtexl_tests(unit/driver dtexl_driver GTest::gtest_main)
+
+add_library(systemc_main OBJECT support/systemc_main.cpp)
+target_link_libraries(systemc_main PUBLIC SystemC::systemc GTest::gtest)
+dtexl_tests(module/memory dtexl_memory systemc_main)
+dtexl_tests(module/gpu dtexl_system systemc_main)

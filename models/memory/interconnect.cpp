@@ -1,0 +1,109 @@
+#include "models/memory/interconnect.h"
+
+#include <fmt/core.h>
+
+namespace dtexl {
+
+class Interconnect::Output final : private Requester::Owner {
+public:
+  Requester socket;
+
+  Output(const std::string& name, Clock& clock, Interconnect& parent)
+      : socket(name, clock, *this), parent_(parent) {}
+
+  Cycle pass(Responder& from, Payload& payload) {
+    // Only the input at the head of the queue is ever retried.
+    const bool its_turn = queue_.empty() || queue_.front() == &from;
+    if (!its_turn || !socket.ready()) {
+      queue_.push(&from);
+      return Responder::refused;
+    }
+    if (!queue_.empty()) queue_.pop();
+
+    if (free_routes_.empty()) {
+      free_routes_.push_back(routes_.size());
+      routes_.emplace_back();
+    }
+    const std::size_t route = free_routes_.back();
+    const Cycle answer = socket.forward(payload, route);
+    if (answer == never) {
+      routes_[route] = {&from, &payload};
+      free_routes_.pop_back();
+    }
+    return answer;
+  }
+
+private:
+  /// The way back for an answer.
+  struct Route {
+    Responder* from;
+    Payload* payload;
+  };
+
+  void answered(std::uintptr_t tag, Cycle cycle) override {
+    free_routes_.push_back(tag);
+    routes_[tag].from->respond(*routes_[tag].payload, cycle);
+  }
+
+  void unblocked(Requester&, Cycle now) override {
+    while (!queue_.empty() && socket.ready()) queue_.front()->retry(now);
+  }
+
+  void revoke_direct(Address first, Address last) override;
+
+  Interconnect& parent_;
+  Ring<Responder*> queue_;
+  std::vector<Route> routes_;
+  std::vector<std::size_t> free_routes_;
+};
+
+class Interconnect::Input final : private Responder::Owner {
+public:
+  Responder socket;
+  Counter* requests = nullptr;
+
+  Input(const std::string& name, Clock& clock, Interconnect& parent)
+      : socket(name, clock, *this), parent_(parent) {}
+
+private:
+  Cycle serve(Responder&, Payload& payload, Cycle arrival) override {
+    const Cycle answer = parent_.route(payload).pass(socket, payload);
+    if (answer != Responder::refused && requests != nullptr) ++*requests;
+    return std::max(answer, arrival);
+  }
+
+  unsigned debug(Payload& payload) override { return parent_.route(payload).socket->transport_dbg(payload); }
+
+  bool grant_direct(Payload& payload, tlm::tlm_dmi& dmi) override {
+    return parent_.outputs_.size() == 1 && parent_.output()->get_direct_mem_ptr(payload, dmi);
+  }
+
+  Interconnect& parent_;
+};
+
+void Interconnect::Output::revoke_direct(Address first, Address last) {
+  for (const auto& input : parent_.inputs_) input->socket->invalidate_direct_mem_ptr(first, last);
+}
+
+Interconnect::Interconnect(const sc_core::sc_module_name& name, Clock& clock, unsigned inputs,
+                           unsigned outputs)
+    : sc_module(name) {
+  for (unsigned i = 0; i < inputs; ++i) {
+    inputs_.push_back(std::make_unique<Input>(fmt::format("input{}", i), clock, *this));
+  }
+  for (unsigned i = 0; i < outputs; ++i) {
+    outputs_.push_back(std::make_unique<Output>(fmt::format("output{}", i), clock, *this));
+  }
+}
+
+Interconnect::~Interconnect() = default;
+
+void Interconnect::attach(tlm::tlm_initiator_socket<32>& client, Counter* requests) {
+  Input& input = *inputs_.at(attached_++);
+  input.requests = requests;
+  client.bind(input.socket);
+}
+
+Requester& Interconnect::output(unsigned index) { return outputs_.at(index)->socket; }
+
+}  // namespace dtexl

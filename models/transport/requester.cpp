@@ -1,0 +1,135 @@
+#include "models/transport/requester.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "models/base/error.h"
+
+namespace dtexl {
+
+Requester::Requester(const std::string& name, Clock& clock, Owner& owner)
+    : tlm_initiator_socket(name.c_str()), Clocked(clock), owner_(owner) {
+  bind(static_cast<tlm::tlm_bw_transport_if<>&>(*this));
+  clock.watch(*this);
+}
+
+LinePayload& Requester::prepare(tlm::tlm_command command, Address address, unsigned bytes) {
+  LinePayload& payload = spare_ != nullptr ? *std::exchange(spare_, nullptr) : pool_.acquire();
+  payload.set_command(command);
+  payload.set_address(address);
+  payload.set_data_ptr(payload.line.data());
+  payload.set_data_length(bytes);
+  payload.set_streaming_width(bytes);
+  payload.set_dmi_allowed(false);
+  payload.set_response_status(tlm::TLM_INCOMPLETE_RESPONSE);
+  return payload;
+}
+
+Cycle Requester::read(Address address, unsigned bytes, std::uint8_t* destination, std::uintptr_t tag,
+                      Cycle not_before) {
+  LinePayload& payload = prepare(tlm::TLM_READ_COMMAND, address, bytes);
+  if (destination != nullptr) payload.set_data_ptr(destination);
+  return submit({&payload, tag, not_before, true});
+}
+
+Cycle Requester::write(Address address, std::span<const std::uint8_t> data, std::uintptr_t tag,
+                       Cycle not_before) {
+  LinePayload& payload = prepare(tlm::TLM_WRITE_COMMAND, address, data.size());
+  std::ranges::copy(data, payload.line.begin());
+  return submit({&payload, tag, not_before, true});
+}
+
+Cycle Requester::submit(const Request& request) {
+  if (!blocked_) {
+    if (request.not_before <= clock().now()) return begin(request);
+    blocked_ = true;
+    wake(request.not_before);
+  }
+  waiting_.push(request);
+  return never;
+}
+
+Cycle Requester::begin(const Request& request) {
+  tlm::tlm_phase phase = tlm::BEGIN_REQ;
+  sc_core::sc_time delay;
+  const tlm::tlm_sync_enum status = (*this)->nb_transport_fw(*request.payload, phase, delay);
+
+  if (status == tlm::TLM_COMPLETED || (status == tlm::TLM_UPDATED && phase == tlm::BEGIN_RESP)) {
+    const Cycle answer = clock().edge_after(delay);
+    if (status == tlm::TLM_UPDATED) {
+      phase = tlm::END_RESP;
+      (*this)->nb_transport_fw(*request.payload, phase, delay);
+    }
+    finish(request);
+    return answer;
+  }
+
+  sent_.push_back(request);
+  if (status == tlm::TLM_ACCEPTED || phase != tlm::END_REQ) {
+    unaccepted_ = request.payload;
+    free_from_ = never;
+    blocked_ = true;
+  } else if (delay != sc_core::SC_ZERO_TIME) {
+    blocked_ = true;
+    accepted(clock().edge_after(delay));
+  }
+  return never;
+}
+
+void Requester::accepted(Cycle cycle) {
+  unaccepted_ = nullptr;
+  free_from_ = cycle;
+  wake(cycle);
+}
+
+void Requester::finish(const Request& request) {
+  if (request.payload->is_response_error()) ++errors_;
+  if (!request.own) return;
+  if (spare_ == nullptr && request.payload->get_ref_count() == 1) {
+    spare_ = static_cast<LinePayload*>(request.payload);
+  } else {
+    request.payload->release();
+  }
+}
+
+void Requester::step(Cycle now) {
+  while (!waiting_.empty()) {
+    const Request request = waiting_.front();
+    if (!reached(std::max(free_from_, request.not_before), now)) return;
+    waiting_.pop();
+    if (const Cycle answer = begin(request); answer != never) owner_.answered(request.tag, answer);
+  }
+  if (!blocked_ || !reached(free_from_, now)) return;
+  blocked_ = false;
+  owner_.unblocked(*this, now);
+}
+
+tlm::tlm_sync_enum Requester::nb_transport_bw(Payload& payload, tlm::tlm_phase& phase,
+                                              sc_core::sc_time& delay) {
+  if (phase != tlm::END_REQ && phase != tlm::BEGIN_RESP) return tlm::TLM_ACCEPTED;  // an ignorable phase
+  const Cycle cycle = clock().reaction_to(delay);
+  if (&payload == unaccepted_) accepted(cycle);
+  if (phase == tlm::END_REQ) return tlm::TLM_ACCEPTED;
+
+  const auto found = std::ranges::find(sent_, &payload, &Request::payload);
+  if (found == sent_.end()) throw SimulationError("{} got an answer to no request", name());
+  const Request request = *found;
+  sent_.erase(found);
+  finish(request);
+  owner_.answered(request.tag, cycle);
+  return tlm::TLM_COMPLETED;
+}
+
+void Requester::invalidate_direct_mem_ptr(sc_dt::uint64 first, sc_dt::uint64 last) {
+  owner_.revoke_direct(first, last);
+}
+
+std::string Requester::stall() const {
+  if (sent_.empty()) return {};
+  return fmt::format("{} waits for {} to {} {:#x} ({} sent, {} queued)", get_parent_object()->name(),
+                     basename(), unaccepted_ != nullptr ? "accept" : "answer",
+                     (unaccepted_ != nullptr ? unaccepted_ : sent_.front().payload)->get_address(),
+                     sent_.size(), waiting_.size());
+}
+
+}  // namespace dtexl

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <span>
+#include <tlm>
+
+#include "models/base/ring.h"
+#include "models/transport/clock.h"
+#include "models/transport/payload_pool.h"
+
+namespace dtexl {
+
+/// The initiator's half of the TLM-2.0 base protocol, for requests of up to a line.
+/// Requests leave in order, each once the target has accepted the one before. Its owner stalls while it is
+/// not `ready`, which is what bounds the requests that wait here.
+class Requester final : public tlm::tlm_initiator_socket<32>,
+                        private tlm::tlm_bw_transport_if<>,
+                        private Clocked,
+                        private Stallable {
+public:
+  class Owner {
+  public:
+    virtual ~Owner() = default;
+    /// The time of the answer to a request whose sending returned `never`. It may lie ahead.
+    virtual void answered(std::uintptr_t tag, Cycle cycle) = 0;
+    /// The requester is `ready` again.
+    virtual void unblocked(Requester& /*requester*/, Cycle /*now*/) {}
+    virtual void revoke_direct(Address /*first*/, Address /*last*/) {}
+  };
+
+  Requester(const std::string& name, Clock& clock, Owner& owner);
+
+  /// Whether a request made now would leave now.
+  bool ready() const { return !blocked_; }
+  /// Whether the time of every answer is known.
+  bool settled() const { return waiting_.empty() && sent_.empty(); }
+  /// How many answers were errors.
+  std::uint64_t errors() const { return errors_; }
+
+  /// Each of these returns the cycle of the answer, or `never` if the owner will be told later.
+  /// A request does not leave before `not_before`. A read with no destination drops its data.
+  Cycle read(Address address, unsigned bytes, std::uint8_t* destination, std::uintptr_t tag,
+             Cycle not_before = 0);
+  Cycle read_line(Line line, std::uintptr_t tag) { return read(address_of(line), line_bytes, nullptr, tag); }
+  Cycle write(Address address, std::span<const std::uint8_t> data, std::uintptr_t tag, Cycle not_before = 0);
+  /// Passes on another initiator's payload.
+  Cycle forward(Payload& payload, std::uintptr_t tag) { return submit({&payload, tag, 0, false}); }
+
+private:
+  struct Request {
+    Payload* payload;
+    std::uintptr_t tag;
+    Cycle not_before;
+    bool own;
+  };
+
+  LinePayload& prepare(tlm::tlm_command command, Address address, unsigned bytes);
+  Cycle submit(const Request& request);
+  Cycle begin(const Request& request);
+  void accepted(Cycle cycle);
+  void finish(const Request& request);
+
+  void step(Cycle now) override;
+  tlm::tlm_sync_enum nb_transport_bw(Payload& payload, tlm::tlm_phase& phase,
+                                     sc_core::sc_time& delay) override;
+  void invalidate_direct_mem_ptr(sc_dt::uint64 first, sc_dt::uint64 last) override;
+  std::string stall() const override;
+
+  Owner& owner_;
+  PayloadPool pool_;
+  LinePayload* spare_ = nullptr;  ///< Saves a trip through the pool when a request completes in the call.
+  Ring<Request> waiting_;
+  std::vector<Request> sent_;
+  Payload* unaccepted_ = nullptr;
+  Cycle free_from_ = 0;  ///< When the next request may leave.
+  bool blocked_ = false;
+  std::uint64_t errors_ = 0;
+};
+
+}  // namespace dtexl

@@ -1,0 +1,91 @@
+#include "models/transport/responder.h"
+
+#include <algorithm>
+
+namespace dtexl {
+
+Responder::Responder(const std::string& name, Clock& clock, Owner& owner)
+    : tlm_target_socket(name.c_str()), clock_(clock), owner_(owner) {
+  bind(static_cast<tlm::tlm_fw_transport_if<>&>(*this));
+}
+
+tlm::tlm_sync_enum Responder::nb_transport_fw(Payload& payload, tlm::tlm_phase& phase,
+                                              sc_core::sc_time& delay) {
+  if (phase == tlm::END_RESP) {
+    response_open_ = false;
+    send_responses();
+    return tlm::TLM_COMPLETED;
+  }
+  if (phase != tlm::BEGIN_REQ) return tlm::TLM_ACCEPTED;  // an ignorable phase
+
+  const Cycle arrival = clock_.edge_after(delay);
+  const Cycle answer = held_.empty() ? owner_.serve(*this, payload, arrival) : refused;
+  if (answer == refused) {
+    held_.push({&payload, arrival});
+    return tlm::TLM_ACCEPTED;
+  }
+  if (answer == later || response_open_) {
+    // Completing now would overtake the response that is still open.
+    if (answer != later) responses_.push({&payload, answer});
+    phase = tlm::END_REQ;
+    return tlm::TLM_UPDATED;
+  }
+  delay = clock_.delay_until(answer);
+  return tlm::TLM_COMPLETED;
+}
+
+void Responder::b_transport(Payload& payload, sc_core::sc_time& delay) {
+  const Cycle arrival = clock_.edge_after(delay);
+  Cycle answer = held_.empty() ? owner_.serve(*this, payload, arrival) : refused;
+  if (answer == refused) held_.push({&payload, arrival});
+  if (answer == refused || answer == later) {
+    blocking_.push_back({&payload, never});
+    while (blocking_call(payload)->cycle == never) sc_core::wait(blocking_answered_);
+    answer = std::max(blocking_call(payload)->cycle, clock_.edge_after(sc_core::SC_ZERO_TIME));
+    std::erase_if(blocking_, [&](const Timed& call) { return call.payload == &payload; });
+  }
+  delay = clock_.delay_until(answer);
+}
+
+Responder::Timed* Responder::blocking_call(const Payload& payload) {
+  const auto call = std::ranges::find(blocking_, &payload, &Timed::payload);
+  return call == blocking_.end() ? nullptr : &*call;
+}
+
+void Responder::retry(Cycle now) {
+  while (!held_.empty()) {
+    Payload& payload = *held_.front().payload;
+    const Cycle answer = owner_.serve(*this, payload, std::max(now, held_.front().cycle));
+    if (answer == refused) return;
+    held_.pop();
+    if (blocking_call(payload) == nullptr) {
+      tlm::tlm_phase phase = tlm::END_REQ;
+      sc_core::sc_time delay;
+      (*this)->nb_transport_bw(payload, phase, delay);
+    }
+    if (answer != later) respond(payload, answer);
+  }
+}
+
+void Responder::respond(Payload& payload, Cycle cycle) {
+  if (Timed* call = blocking_call(payload)) {
+    call->cycle = cycle;
+    blocking_answered_.notify();
+    return;
+  }
+  responses_.push({&payload, cycle});
+  send_responses();
+}
+
+void Responder::send_responses() {
+  while (!response_open_ && !responses_.empty()) {
+    const Timed response = responses_.front();
+    responses_.pop();
+    tlm::tlm_phase phase = tlm::BEGIN_RESP;
+    sc_core::sc_time delay =
+        clock_.delay_until(std::max(response.cycle, clock_.edge_after(sc_core::SC_ZERO_TIME)));
+    response_open_ = (*this)->nb_transport_bw(*response.payload, phase, delay) == tlm::TLM_ACCEPTED;
+  }
+}
+
+}  // namespace dtexl

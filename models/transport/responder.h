@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstring>
+#include <tlm>
+#include <vector>
+
+#include "models/base/ring.h"
+#include "models/transport/clock.h"
+#include "models/transport/payload_pool.h"
+
+namespace dtexl {
+
+/// The target's half of the TLM-2.0 base protocol, blocking and non-blocking.
+/// A request whose answer time is known completes in the call, with that time as its delay.
+/// One that cannot be taken gets no END_REQ until it can, which stalls its sender.
+class Responder final : public tlm::tlm_target_socket<32>, private tlm::tlm_fw_transport_if<> {
+public:
+  /// What `serve` returns when it has no time to give.
+  static constexpr Cycle later = never;        ///< Taken; the owner will call `respond`.
+  static constexpr Cycle refused = never - 1;  ///< Not taken; the owner will call `retry`.
+
+  class Owner {
+  public:
+    virtual ~Owner() = default;
+    /// Returns the cycle of the answer, `later` or `refused`.
+    virtual Cycle serve(Responder& responder, Payload& payload, Cycle arrival) = 0;
+    virtual unsigned debug(Payload& /*payload*/) { return 0; }
+    virtual bool grant_direct(Payload& /*payload*/, tlm::tlm_dmi& /*dmi*/) { return false; }
+  };
+
+  Responder(const std::string& name, Clock& clock, Owner& owner);
+
+  bool holds_request() const { return !held_.empty(); }
+
+  /// Offers the refused request again.
+  void retry(Cycle now);
+
+  /// Answers a request that was taken, at a cycle that may lie ahead.
+  void respond(Payload& payload, Cycle cycle);
+
+private:
+  struct Timed {
+    Payload* payload;
+    Cycle cycle;
+  };
+
+  Timed* blocking_call(const Payload& payload);
+  void send_responses();
+
+  tlm::tlm_sync_enum nb_transport_fw(Payload& payload, tlm::tlm_phase& phase,
+                                     sc_core::sc_time& delay) override;
+  void b_transport(Payload& payload, sc_core::sc_time& delay) override;
+  bool get_direct_mem_ptr(Payload& payload, tlm::tlm_dmi& dmi) override {
+    return owner_.grant_direct(payload, dmi);
+  }
+  unsigned transport_dbg(Payload& payload) override { return owner_.debug(payload); }
+
+  Clock& clock_;
+  Owner& owner_;
+  Ring<Timed> held_;  ///< More than one only when threads call b_transport.
+  Ring<Timed> responses_;
+  bool response_open_ = false;
+  std::vector<Timed> blocking_;
+  sc_core::sc_event blocking_answered_;
+};
+
+/// Sets an error response, and returns false, unless the payload is plain: no byte enables and no streaming.
+inline bool accept_plain(Payload& payload) {
+  if (payload.get_byte_enable_ptr() != nullptr) {
+    payload.set_response_status(tlm::TLM_BYTE_ENABLE_ERROR_RESPONSE);
+  } else if (payload.get_streaming_width() < payload.get_data_length()) {
+    payload.set_response_status(tlm::TLM_BURST_ERROR_RESPONSE);
+  } else {
+    return true;
+  }
+  return false;
+}
+
+/// Carries out a read or a write on the bytes at `storage`, and sets the response.
+inline void transfer(Payload& payload, std::uint8_t* storage) {
+  payload.set_response_status(tlm::TLM_OK_RESPONSE);
+  if (payload.get_command() == tlm::TLM_IGNORE_COMMAND) return;
+  std::uint8_t* to = payload.is_read() ? payload.get_data_ptr() : storage;
+  const std::uint8_t* from = payload.is_read() ? storage : payload.get_data_ptr();
+  if (payload.get_data_length() == line_bytes) {
+    std::memcpy(to, from, line_bytes);  // a constant size needs no call
+  } else {
+    std::memcpy(to, from, payload.get_data_length());
+  }
+}
+
+}  // namespace dtexl

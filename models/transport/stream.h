@@ -1,0 +1,131 @@
+#pragma once
+
+#include <tlm>
+
+#include "models/base/error.h"
+#include "models/base/ring.h"
+#include "models/transport/clock.h"
+
+// A bounded queue between two units of one clock, as a pair of TLM-2.0 sockets with a protocol of their own.
+// The forward path carries an item and the backward path a credit: one free place in the receiver's queue.
+// An item can be taken from the cycle after it was sent, and its place can be refilled in the cycle it is
+// taken.
+
+namespace dtexl {
+
+enum class StreamPhase { item, credit };
+
+template <class Item>
+struct StreamProtocol {
+  using tlm_payload_type = Item;
+  using tlm_phase_type = StreamPhase;
+};
+
+template <class Item>
+class StreamOutput final : public tlm::tlm_initiator_socket<32, StreamProtocol<Item>>,
+                           private tlm::tlm_bw_transport_if<StreamProtocol<Item>>,
+                           private Stallable {
+public:
+  StreamOutput(const std::string& name, Clocked& unit)
+      : tlm::tlm_initiator_socket<32, StreamProtocol<Item>>(name.c_str()), unit_(unit) {
+    this->bind(static_cast<tlm::tlm_bw_transport_if<StreamProtocol<Item>>&>(*this));
+    unit.clock().watch(*this);
+  }
+
+  /// If there is none, the unit is woken when there is.
+  bool has_room() {
+    blocked_ = credits_ == 0;
+    return !blocked_;
+  }
+
+  void send(Item item) {
+    --credits_;
+    StreamPhase phase = StreamPhase::item;
+    sc_core::sc_time delay;
+    (*this)->nb_transport_fw(item, phase, delay);
+  }
+
+private:
+  tlm::tlm_sync_enum nb_transport_bw(Item&, StreamPhase&, sc_core::sc_time&) override {
+    ++credits_;
+    if (blocked_) unit_.wake(unit_.clock().now());
+    blocked_ = false;
+    return tlm::TLM_COMPLETED;
+  }
+
+  void invalidate_direct_mem_ptr(sc_dt::uint64, sc_dt::uint64) override {}
+
+  std::string stall() const override {
+    if (!blocked_) return {};
+    const auto* queue = dynamic_cast<const sc_core::sc_object*>(this->get_interface());
+    return fmt::format("{} waits for room in {}", this->get_parent_object()->name(), queue->name());
+  }
+
+  Clocked& unit_;
+  unsigned credits_ = 0;
+  bool blocked_ = false;
+};
+
+template <class Item>
+class StreamInput final : public tlm::tlm_target_socket<32, StreamProtocol<Item>>,
+                          private tlm::tlm_fw_transport_if<StreamProtocol<Item>> {
+public:
+  StreamInput(const std::string& name, Clocked& unit, unsigned depth)
+      : tlm::tlm_target_socket<32, StreamProtocol<Item>>(name.c_str()),
+        unit_(unit),
+        depth_(depth),
+        queue_(depth) {
+    this->bind(static_cast<tlm::tlm_fw_transport_if<StreamProtocol<Item>>&>(*this));
+  }
+
+  /// The oldest item. If there is none yet, the unit is woken when there is.
+  const Item* peek(Cycle now) {
+    return !queue_.empty() && unit_.reached(queue_.front().ready, now) ? &queue_.front().item : nullptr;
+  }
+
+  Item take() {
+    Item item = queue_.front().item;
+    queue_.pop();
+    give_credit(item);
+    return item;
+  }
+
+private:
+  struct Entry {
+    Item item;
+    Cycle ready;
+  };
+
+  void give_credit(Item& item) {
+    StreamPhase phase = StreamPhase::credit;
+    sc_core::sc_time delay;
+    (*this)->nb_transport_bw(item, phase, delay);
+  }
+
+  void start_of_simulation() override {
+    Item none{};
+    for (unsigned i = 0; i < depth_; ++i) give_credit(none);
+  }
+
+  tlm::tlm_sync_enum nb_transport_fw(Item& item, StreamPhase&, sc_core::sc_time&) override {
+    if (queue_.size() == depth_) [[unlikely]] {
+      throw SimulationError("{} was sent an item while it was full", this->name());
+    }
+    const Cycle ready = unit_.clock().now() + 1;
+    if (queue_.empty()) unit_.wake(ready);
+    queue_.push({item, ready});
+    return tlm::TLM_COMPLETED;
+  }
+
+  void b_transport(Item&, sc_core::sc_time&) override {
+    throw SimulationError("{} has no blocking transport", this->name());
+  }
+  bool get_direct_mem_ptr(Item&, tlm::tlm_dmi&) override { return false; }
+  unsigned transport_dbg(Item&) override { return 0; }
+
+  Clocked& unit_;
+  unsigned depth_;
+  Ring<Entry> queue_;
+};
+
+}  // namespace dtexl
