@@ -1,0 +1,32 @@
+#include "models/gpu/bank.h"
+
+namespace dtexl {
+
+// The queue to the flusher has one place, so room in it means that the last transfer is done.
+
+bool Bank::enter(LiveTile& tile) {
+  if (state_ == State::empty) {
+    tile_ = &tile;
+    state_ = State::loading;
+    SurfaceProgress& surface = tile.*surface_;
+    if (!surface.traffic->loads.empty()) to_flusher.send({&tile, &surface, false});
+  }
+  if (!to_flusher.has_room()) return false;
+  state_ = State::drawing;
+  return true;
+}
+
+bool Bank::leave(Cycle now) {
+  if (state_ == State::at_barrier) {
+    if (!gate_.is_open(now)) return false;
+    state_ = State::storing;
+    SurfaceProgress& surface = tile_->*surface_;
+    if (!surface.traffic->stores.empty()) to_flusher.send({tile_, &surface, true});
+  }
+  if (!to_flusher.has_room()) return false;
+  state_ = State::empty;
+  tiles_.release(*tile_, now);
+  return true;
+}
+
+}  // namespace dtexl

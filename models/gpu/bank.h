@@ -1,0 +1,43 @@
+#pragma once
+
+#include "models/gpu/barrier.h"
+#include "models/gpu/items.h"
+#include "models/transport/stream.h"
+
+namespace dtexl {
+
+/// One pipeline's bank of the tile's Z or colour buffer. It holds one tile at a time: it loads the tile if
+/// the pass keeps what was there, is drawn to, waits at its stage's barrier, and is stored if the pass says
+/// so.
+class Bank {
+public:
+  StreamOutput<TransferItem> to_flusher;
+
+  Bank(Clocked& unit, SurfaceProgress LiveTile::* surface, Barrier& barrier, LiveTiles& tiles)
+      : to_flusher("to_flusher", unit), surface_(surface), gate_(barrier, unit), tiles_(tiles) {}
+
+  /// Whether the last tile has left. If not, the unit is woken when there is more to do.
+  bool has_let_go(Cycle now) { return state_ < State::at_barrier || leave(now); }
+
+  /// Whether this tile's quads can be drawn. If not, the unit is woken when they can.
+  bool holds(LiveTile& tile) { return state_ == State::drawing || enter(tile); }
+
+  void finish(Cycle now) {
+    state_ = State::at_barrier;
+    gate_.arrive(now);
+  }
+
+private:
+  enum class State { empty, loading, drawing, at_barrier, storing };
+
+  bool enter(LiveTile& tile);
+  bool leave(Cycle now);
+
+  SurfaceProgress LiveTile::* surface_;
+  Barrier::Gate gate_;
+  LiveTiles& tiles_;
+  State state_ = State::empty;
+  LiveTile* tile_ = nullptr;
+};
+
+}  // namespace dtexl

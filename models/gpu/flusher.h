@@ -1,0 +1,57 @@
+#pragma once
+
+#include <deque>
+
+#include "models/base/counters.h"
+#include "models/gpu/config.h"
+#include "models/gpu/items.h"
+#include "models/transport/requester.h"
+#include "models/transport/stream.h"
+
+namespace dtexl {
+
+/// Moves tiles between the Z and colour banks and memory, past the L2.
+/// Each bank is read out at its own rate. A line that several banks share waits in the combining buffer until
+/// the last of them has delivered its part, so every line is written once, whole. A tile is loaded once, when
+/// its first bank asks, and each bank waits for all of it. No compression.
+class Flusher final : public sc_core::sc_module, private Clocked, private Requester::Owner {
+public:
+  Requester to_memory;
+  StreamInput<PassItem> from_tile_fetcher{"from_tile_fetcher", *this, 1};
+  StreamOutput<PassItem> to_command_processor{"to_command_processor", *this};
+
+  Flusher(const sc_core::sc_module_name& name, Clock& clock, const GpuConfig& config, LiveTiles& tiles,
+          CounterRegistry& counters);
+
+  StreamInput<TransferItem>& from_color_bank(unsigned pipeline) { return ports_[2 * pipeline].input; }
+  StreamInput<TransferItem>& from_z_bank(unsigned pipeline) { return ports_[2 * pipeline + 1].input; }
+
+private:
+  struct Port {
+    Port(const std::string& name, Clocked& unit, unsigned pipeline)
+        : input(name, unit, 1), bank(1U << pipeline) {}
+    StreamInput<TransferItem> input;
+    BankMask bank;
+    std::size_t next_store = 0;
+    std::uint64_t read_out = 0;  ///< When the bank's port is free, in the time that one byte takes.
+  };
+
+  void step(Cycle now) override;
+  bool load(SurfaceProgress& surface, Cycle now);
+  bool store(Port& port, const TransferItem& transfer, Cycle now);
+  bool can_send(Cycle now) { return to_memory.ready() && reached(in_flight_.free_from(now), now); }
+  void answered(std::uintptr_t tag, Cycle cycle) override;
+  void unblocked(Requester&, Cycle now) override { wake(now); }
+
+  FlushConfig config_;
+  LiveTiles& tiles_;
+  std::deque<Port> ports_;
+  InFlight in_flight_;
+  std::vector<Answers*> loading_;  ///< For each place in flight: the load that waits for it, if any.
+
+  CounterGroup group_;
+  Counter stored_bytes_{group_, "stored_bytes", "Bytes of colour and depth that tiles wrote to memory."};
+  Counter loaded_bytes_{group_, "loaded_bytes", "Bytes of colour and depth that tiles started from."};
+};
+
+}  // namespace dtexl

@@ -1,0 +1,183 @@
+#include "models/gpu/gpu.h"
+
+#include "models/gpu/command_processor.h"
+#include "models/gpu/early_z.h"
+#include "models/gpu/flusher.h"
+#include "models/gpu/geometry.h"
+#include "models/gpu/l2.h"
+#include "models/gpu/rasterizer.h"
+#include "models/gpu/shader_core.h"
+#include "models/gpu/tile_fetcher.h"
+#include "models/gpu/tiler.h"
+
+namespace dtexl {
+namespace {
+
+/// One unit for each pipeline, named NAME0, NAME1 and so on.
+template <class Unit, class Make>
+std::vector<std::unique_ptr<Unit>> replicate(const GpuConfig& config, std::string_view name, Make make) {
+  std::vector<std::unique_ptr<Unit>> units;
+  units.reserve(config.gpu.cores);
+  for (unsigned i = 0; i < config.gpu.cores; ++i)
+    units.push_back(make(fmt::format("{}{}", name, i).c_str(), i));
+  return units;
+}
+
+}  // namespace
+
+// Units run in the order in which they are built. That is from memory back to geometry, so that
+// a unit sees the room made downstream of it without a second step in the same cycle.
+struct Gpu::Units final : GpuControl {
+  Units(const GpuConfig& gpu_config, CounterRegistry& registry, unsigned threads)
+      : config(gpu_config),
+        counters(registry),
+        renderer({.tile_px = config.tile.size_px, .threads = threads}) {
+    command_processor.connect(renderer, tiles);
+    bind_front_end();
+    for (unsigned i = 0; i < config.gpu.cores; ++i) bind_pipeline(i);
+    bind_memory();
+  }
+
+  void bind_front_end() {
+    command_processor.to_geometry.bind(geometry.from_command_processor);
+    geometry.to_tiler.bind(tiler.from_geometry);
+    tiler.to_tile_fetcher.bind(tile_fetcher.from_tiler);
+    tile_fetcher.to_rasterizer.bind(rasterizer.from_tile_fetcher);
+    tile_fetcher.to_flusher.bind(flusher.from_tile_fetcher);
+    flusher.to_command_processor.bind(command_processor.from_flusher);
+  }
+
+  void bind_pipeline(unsigned i) {
+    EarlyZ& early_z = *early_zs[i];
+    ShaderCore& core = *cores[i];
+    Blender& blender = *blenders[i];
+    geometry.to_cores[i].bind(core.from_geometry);
+    core.to_geometry.bind(geometry.from_cores[i]);
+    rasterizer.to_pipelines[i]->bind(early_z.from_rasterizer);
+    early_z.to_core.bind(core.from_early_z);
+    core.to_blender.bind(blender.from_core);
+    blender.share_z_bank(early_z.late_quads);
+    early_z.bank.to_flusher.bind(flusher.from_z_bank(i));
+    blender.bank.to_flusher.bind(flusher.from_color_bank(i));
+    core.texture_unit.to_l1.bind(l1s[i]->from_client);
+    core.to_instruction_cache.bind(instruction_caches[i]->from_client);
+    attach(*l1s[i], L2::Client::texture);
+    attach(*instruction_caches[i], L2::Client::instruction);
+  }
+
+  void bind_memory() {
+    geometry.to_vertex_cache.bind(vertex_cache.from_client);
+    attach(vertex_cache, L2::Client::vertex);
+    tile_bus.attach(tiler.to_tile_cache);
+    tile_bus.attach(tile_fetcher.to_tile_cache);
+    tile_bus.output().bind(tile_cache.from_client);
+    attach(tile_cache, L2::Client::tile);
+    for (const auto& bank : l2.banks) {
+      memory_bus.attach(bank->to_memory);
+      caches.push_back(bank.get());
+    }
+    memory_bus.attach(flusher.to_memory);
+    memory_bus.attach(command_processor.memory.socket);
+  }
+
+  void attach(Cache& cache, L2::Client client) {
+    l2.attach(cache, client);
+    caches.push_back(&cache);
+  }
+
+  void begin_job(Cycle now) override {
+    for (const auto& core : cores) core->begin_job(now);
+  }
+
+  void end_job(Cycle now) override {
+    for (const auto& core : cores) core->end_job(now);
+  }
+
+  void drop(AddressRange range) override {
+    for (Cache* cache : caches) cache->drop(range);
+  }
+
+  /// Only these caches ever hold lines of the parameter buffer.
+  void drop_parameters(AddressRange range) {
+    tile_cache.drop(range);
+    for (const auto& bank : l2.banks) bank->drop(range);
+  }
+
+  Cycle caches_idle_from() const override {
+    Cycle idle = 0;
+    for (const Cache* cache : caches) idle = std::max(idle, cache->idle_from());
+    return idle;
+  }
+
+  std::uint64_t bus_errors() const override { return memory_port.errors(); }
+
+  std::vector<std::unique_ptr<Cache>> private_caches(const std::string& name, const CacheConfig& cache) {
+    return replicate<Cache>(config, name + "_", [&](const char* instance, unsigned) {
+      return std::make_unique<Cache>(instance, clock, CounterGroup{counters, name}, cache);
+    });
+  }
+
+  const GpuConfig config;
+  CounterRegistry& counters;
+  Renderer renderer;
+  Scheduler scheduler{config.scheduler, config.gpu.cores, config.tile.size_px};
+  ParameterBuffer parameter_buffer;
+  Barrier z_barrier{config.pipeline.barriers};
+  Barrier shading_barrier{config.pipeline.barriers};
+  Barrier blend_barrier{config.pipeline.barriers};
+  std::vector<Cache*> caches;
+
+  Clock clock{"clock", config.gpu.clock_mhz};
+  CommandProcessor command_processor{"command_processor", clock, config, *this, counters};
+  Interconnect memory_bus{"memory_bus", clock, config.l2.port.banks + 2};
+  Requester& memory_port = memory_bus.output();
+  L2 l2{"l2", clock, config.l2, 2 * config.gpu.cores + 2, counters};
+  std::vector<std::unique_ptr<Cache>> l1s = private_caches("l1", config.l1);
+  std::vector<std::unique_ptr<Cache>> instruction_caches =
+      private_caches("instruction_cache", config.instruction_cache);
+  Cache vertex_cache{"vertex_cache", clock, {counters, "vertex_cache"}, config.vertex_cache};
+  Cache tile_cache{"tile_cache", clock, {counters, "tile_cache"}, config.tile_cache};
+  Interconnect tile_bus{"tile_bus", clock, 2};
+
+  LiveTiles tiles{renderer, scheduler, config.gpu.cores, counters};
+  Flusher flusher{"flusher", clock, config, tiles, counters};
+  std::vector<std::unique_ptr<Blender>> blenders =
+      replicate<Blender>(config, "blender", [&](const char* name, unsigned i) {
+        return std::make_unique<Blender>(name, clock, config, i, blend_barrier, tiles, counters);
+      });
+  std::vector<std::unique_ptr<ShaderCore>> cores =
+      replicate<ShaderCore>(config, "core", [&](const char* name, unsigned i) {
+        return std::make_unique<ShaderCore>(name, clock, config, i, shading_barrier, counters);
+      });
+  std::vector<std::unique_ptr<EarlyZ>> early_zs =
+      replicate<EarlyZ>(config, "early_z", [&](const char* name, unsigned) {
+        return std::make_unique<EarlyZ>(name, clock, config, z_barrier, tiles, counters);
+      });
+  Rasterizer rasterizer{"rasterizer", clock, config, scheduler, counters};
+  TileFetcher tile_fetcher{"tile_fetcher",   clock, config,
+                           parameter_buffer, tiles, [this](AddressRange range) { drop_parameters(range); }};
+  Tiler tiler{"tiler", clock, config, parameter_buffer, counters};
+  Geometry geometry{"geometry", clock, config, counters};
+};
+
+Gpu::Gpu(const sc_core::sc_module_name& name, const GpuConfig& config, CounterRegistry& counters,
+         unsigned threads)
+    : sc_module(name) {
+  config.check();
+  units_ = std::make_unique<Units>(config, counters, threads);
+  registers.bind(static_cast<tlm::tlm_target_socket<32>&>(units_->command_processor.registers.socket));
+  units_->command_processor.registers.interrupt.bind(interrupt);
+  units_->memory_port.bind(memory);
+}
+
+Gpu::~Gpu() = default;
+
+const std::string& Gpu::fault_message() const { return units_->command_processor.fault_message(); }
+
+std::vector<std::string> Gpu::stalls() const { return units_->clock.stalls(); }
+
+void Gpu::set_probe(const BlendProbe& probe) {
+  for (const auto& blender : units_->blenders) blender->set_probe(probe);
+}
+
+}  // namespace dtexl

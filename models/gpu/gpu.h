@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <systemc>
+#include <tlm>
+#include <vector>
+
+#include "models/base/counters.h"
+#include "models/gpu/blender.h"
+#include "models/gpu/config.h"
+
+namespace dtexl {
+
+/// The whole GPU as one device: bind its registers, its interrupt and its memory.
+/// It finds its jobs (job.h) in that memory, and is driven through registers.h. While idle it schedules
+/// nothing.
+class Gpu final : public sc_core::sc_module {
+public:
+  tlm::tlm_target_socket<32> registers{"registers"};
+  tlm::tlm_initiator_socket<32> memory{"memory"};
+  sc_core::sc_out<bool> interrupt{"interrupt"};
+
+  /// `threads` host threads render; the results do not depend on it. Throws ConfigConflict.
+  Gpu(const sc_core::sc_module_name& name, const GpuConfig& config, CounterRegistry& counters,
+      unsigned threads = 1);
+  ~Gpu() override;
+
+  /// Why the last job faulted.
+  const std::string& fault_message() const;
+
+  /// What each blocked unit waits for, a line each.
+  std::vector<std::string> stalls() const;
+
+  void set_probe(const BlendProbe& probe);
+
+private:
+  struct Units;
+  std::unique_ptr<Units> units_;
+};
+
+}  // namespace dtexl

@@ -1,0 +1,32 @@
+#include "models/gpu/l2.h"
+
+namespace dtexl {
+namespace {
+
+std::vector<std::unique_ptr<Cache>> make_banks(Clock& clock, const L2Config& config,
+                                               CounterRegistry& counters) {
+  std::vector<std::unique_ptr<Cache>> banks;
+  banks.reserve(config.port.banks);
+  for (unsigned i = 0; i < config.port.banks; ++i) {
+    banks.push_back(std::make_unique<Cache>(fmt::format("bank{}", i).c_str(), clock,
+                                            CounterGroup{counters, "l2"}, config.cache, config.port));
+  }
+  return banks;
+}
+
+}  // namespace
+
+L2::L2(const sc_core::sc_module_name& name, Clock& clock, const L2Config& config, unsigned clients,
+       CounterRegistry& counters)
+    : sc_module(name),
+      crossbar_("crossbar", clock, clients, config.port.banks),
+      banks(make_banks(clock, config, counters)),
+      group_{counters, "l2"} {
+  for (unsigned i = 0; i < banks.size(); ++i) crossbar_.output(i).bind(banks[i]->from_client);
+}
+
+void L2::attach(Cache& cache, Client client) {
+  crossbar_.attach(cache.to_memory, &accesses_[static_cast<unsigned>(client)]);
+}
+
+}  // namespace dtexl

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "models/memory/cache.h"
+#include "models/memory/interconnect.h"
+
+namespace dtexl {
+
+/// The shared L2: a crossbar from the first-level caches to its banks, which take consecutive lines in turn.
+class L2 final : public sc_core::sc_module {
+  Interconnect crossbar_;
+
+public:
+  enum class Client { texture, vertex, tile, instruction };
+
+  std::vector<std::unique_ptr<Cache>> banks;
+
+  L2(const sc_core::sc_module_name& name, Clock& clock, const L2Config& config, unsigned clients,
+     CounterRegistry& counters);
+
+  void attach(Cache& cache, Client client);
+
+private:
+  CounterGroup group_;
+  std::array<Counter, 4> accesses_{{
+      {group_, "texture_accesses", "Accesses by the texture L1s."},
+      {group_, "vertex_accesses", "Accesses by the vertex cache."},
+      {group_, "tile_accesses", "Accesses by the tile cache: its fills and write-backs."},
+      {group_, "instruction_accesses", "Accesses by the instruction L1s."},
+  }};
+};
+
+}  // namespace dtexl

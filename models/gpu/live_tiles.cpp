@@ -1,0 +1,63 @@
+#include "models/gpu/live_tiles.h"
+
+namespace dtexl {
+
+LiveTiles::LiveTiles(Renderer& renderer, const Scheduler& scheduler, unsigned cores,
+                     CounterRegistry& counters)
+    : renderer_(renderer),
+      scheduler_(scheduler),
+      cores_(cores),
+      busiest_quads_({counters, "shader"}, "busiest_quads",
+                     "The sum over tiles of the quads that the tile's busiest core shaded.") {}
+
+void LiveTiles::begin_pass(unsigned columns, unsigned rows) {
+  visits_ = scheduler_.visits(columns, rows);
+  opened_ = 0;
+  fault_.reset();
+  order_.clear();
+  for (const TileVisit& visit : visits_) order_.push_back(visit.tile);
+  renderer_.start_tiles(order_);
+}
+
+LiveTile* LiveTiles::open() {
+  if (opened_ == visits_.size()) return nullptr;
+  LiveTile& tile = live_.emplace_back();
+  try {
+    if (!fault_) tile.record = renderer_.next_tile();
+  } catch (const JobFault& fault) {
+    abandon(fault.what());
+  }
+  if (!tile.record) tile.record = std::make_unique<TileRecord>();
+  tile.position = opened_++;
+  tile.visit = visits_[tile.position];
+  tile.banks_left = 2 * cores_;
+  plan(tile.color, tile.record->color, tile.visit);
+  plan(tile.depth, tile.record->depth, tile.visit);
+  return &tile;
+}
+
+void LiveTiles::plan(SurfaceProgress& progress, const SurfaceTraffic& traffic, const TileVisit& visit) const {
+  progress.traffic = &traffic;
+  progress.holders.reserve(traffic.stores.size());
+  for (const SurfaceSpan& span : traffic.stores) {
+    BankMask banks = 0;
+    for (unsigned y = span.y / 2; y <= (span.y + span.height - 1U) / 2; ++y) {
+      for (unsigned x = span.x / 2; x <= (span.x + span.width - 1U) / 2; ++x) {
+        banks |= 1U << visit.core[scheduler_.subtile(x, y)];
+      }
+    }
+    progress.holders.push_back(banks);
+  }
+  progress.undelivered = progress.holders;
+}
+
+void LiveTiles::release(LiveTile& tile, Cycle now) {
+  if (--tile.banks_left != 0) return;
+  // Each bank releases its tiles in order, so this is the oldest.
+  busiest_quads_ += std::ranges::max(tile.shaded_quads);
+  renderer_.recycle(std::move(tile.record));
+  live_.pop_front();
+  listener_->wake(now);
+}
+
+}  // namespace dtexl

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <array>
+#include <deque>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/base/counters.h"
+#include "models/render/renderer.h"
+#include "models/scheduling/scheduler.h"
+#include "models/transport/in_flight.h"
+
+namespace dtexl {
+
+/// A bit for each pipeline.
+using BankMask = std::uint16_t;
+
+/// How far a tile's colour, or its depth, has got on its way from and to memory.
+struct SurfaceProgress {
+  const SurfaceTraffic* traffic = nullptr;
+  std::size_t loads_sent = 0;
+  Answers loads;
+  std::vector<BankMask> holders;      ///< For each store, the banks with pixels in it.
+  std::vector<BankMask> undelivered;  ///< Those of them that have yet to flush it.
+};
+
+/// A tile between the tile fetcher and its flush.
+struct LiveTile {
+  std::unique_ptr<TileRecord> record;
+  TileVisit visit;
+  std::size_t position = 0;  ///< In the pass's order.
+  SurfaceProgress color, depth;
+  std::array<unsigned, max_cores> shaded_quads{};
+  unsigned banks_left = 0;
+};
+
+/// Takes the records of a pass's tiles from the renderer, and keeps each until every bank is done with it.
+/// It is the model's bookkeeping, not hardware, and takes no time.
+class LiveTiles {
+public:
+  LiveTiles(Renderer& renderer, const Scheduler& scheduler, unsigned cores, CounterRegistry& counters);
+
+  /// The unit to wake whenever a tile ends.
+  void notify(Clocked& unit) { listener_ = &unit; }
+
+  void begin_pass(unsigned columns, unsigned rows);
+
+  /// The next tile of the order, or null after the last.
+  LiveTile* open();
+
+  /// One Z or colour bank is done with the tile.
+  void release(LiveTile& tile, Cycle now);
+
+  std::size_t ended() const { return opened_ - live_.size(); }
+  bool all_ended() const { return ended() == visits_.size(); }
+
+  /// TLM cannot cancel what is in flight, so after a fault the remaining tiles pass through empty.
+  void abandon(const std::string& reason) { fault_ = fault_.value_or(reason); }
+  const std::optional<std::string>& fault() const { return fault_; }
+
+private:
+  void plan(SurfaceProgress& progress, const SurfaceTraffic& traffic, const TileVisit& visit) const;
+
+  Renderer& renderer_;
+  const Scheduler& scheduler_;
+  unsigned cores_;
+  Clocked* listener_ = nullptr;
+  std::vector<TileVisit> visits_;
+  std::vector<std::uint32_t> order_;
+  std::size_t opened_ = 0;
+  std::deque<LiveTile> live_;
+  std::optional<std::string> fault_;
+  Counter busiest_quads_;
+};
+
+}  // namespace dtexl

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <vector>
+
+#include "models/gpu/barrier.h"
+#include "models/gpu/items.h"
+#include "models/gpu/texture_unit.h"
+#include "models/transport/stream.h"
+
+namespace dtexl {
+
+/// A multithreaded shader core. Each thread is a quad, or four vertices.
+/// It holds as many as its slots and registers allow, issues one instruction a cycle for the oldest that is
+/// ready, and retires them in order. A thread sleeps through each texture read. The core empties before it
+/// ends a tile, and fetches a program through its instruction L1 whenever it changes to it. Arithmetic has no
+/// latency.
+class ShaderCore final : public sc_core::sc_module, private Clocked, private Requester::Owner {
+public:
+  StreamInput<QuadItem> from_early_z;
+  StreamOutput<QuadItem> to_blender{"to_blender", *this};
+  StreamInput<VertexItem> from_geometry;
+  StreamOutput<VertexItem> to_geometry{"to_geometry", *this};
+  Requester to_instruction_cache;
+  TextureUnit texture_unit;
+
+  ShaderCore(const sc_core::sc_module_name& name, Clock& clock, const GpuConfig& config, unsigned index,
+             Barrier& barrier, CounterRegistry& counters);
+
+  /// The core accounts for every cycle between these two.
+  void begin_job(Cycle now);
+  void end_job(Cycle now);
+
+private:
+  struct Thread {
+    const Run* run;
+    const Run* end;
+    const Line* lines;
+    std::uint32_t left;  ///< Instructions of this run yet to issue.
+    unsigned registers;
+    unsigned fragments;  ///< 0 for vertices.
+    QuadItem quad;
+    VertexItem vertices;
+  };
+
+  void step(Cycle now) override;
+  void issue_until(Cycle now);
+  void end_run(unsigned slot);
+  void begin_run(unsigned slot);
+  unsigned oldest_ready() const;
+  bool retire();
+  bool admit_quads(Cycle now);
+  void admit_vertices(Cycle now);
+  bool can_admit(const ProgramRecord& program, Cycle now);
+  void admit(const ProgramRecord& program, const WorkLog& log, Work work, const QuadItem& quad,
+             const VertexItem& vertices);
+  void answered(std::uintptr_t tag, Cycle cycle) override;
+
+  CoreConfig config_;
+  unsigned index_;
+  Barrier::Gate gate_;
+
+  std::vector<Thread> threads_;  ///< A ring, from `oldest_`.
+  unsigned slot_mask_;
+  unsigned oldest_ = 0;
+  unsigned resident_ = 0;
+  unsigned registers_used_ = 0;
+  std::vector<std::uint64_t> ready_;  ///< A bit for each slot.
+  unsigned ready_count_ = 0;
+
+  Address program_ = never;
+  Answers program_lines_;
+
+  Cycle accounted_until_ = 0;
+  Counter* doing_ = nullptr;  ///< Where the cycles since then belong; null between jobs.
+
+  CounterGroup all_;
+  Counter quads_{all_, "quads", "Quads shaded."};
+  Counter fragments_{all_, "fragments", "Covered fragments shaded."};
+  Counter alu_ops_{all_, "alu_ops",
+                   "Fragment-program instructions that read no texture, times covered fragments."};
+  Counter texture_ops_{all_, "texture_ops",
+                       "Fragment-program texture instructions, times covered fragments."};
+  CounterGroup own_;
+  Counter own_quads_{own_, "quads", "Quads that this core shaded."};
+  Counter busy_{own_, "busy_cycles", "Cycles in which it issued an instruction."};
+  Counter on_texture_{own_, "texture_cycles",
+                      "Cycles in which it had nothing to issue until a texture read ended."};
+  Counter at_barrier_{
+      own_, "barrier_cycles",
+      "Cycles in which it waited at its barrier, or for its blender to take a finished quad."};
+  Counter starved_{own_, "starved_cycles", "Cycles in which it had no work. The four kinds sum to `cycles`."};
+};
+
+}  // namespace dtexl
