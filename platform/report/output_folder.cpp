@@ -40,7 +40,7 @@ std::vector<fs::path> earlier_results(const std::vector<fs::path>& folders) {
       if (is_result(entry.path())) files.push_back(entry.path());
     }
   }
-  std::ranges::stable_partition(files, marks_completion);
+  std::ranges::partition(files, marks_completion);
   return files;
 }
 
