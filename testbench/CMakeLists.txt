@@ -19,6 +19,16 @@ endfunction()
 
 dtexl_tests(unit/base dtexl_base GTest::gtest_main)
 
+find_package(PNG REQUIRED)
+dtexl_tests(unit/system dtexl_report PNG::PNG GTest::gtest_main)
+
+find_package(nlohmann_json REQUIRED)
+dtexl_tests(system dtexl_base nlohmann_json::nlohmann_json GTest::gtest_main)
+add_dependencies(test_system dtexl)
+target_compile_definitions(test_system PRIVATE DTEXL_PROGRAM="$<TARGET_FILE:dtexl>"
+                                               DTEXL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+add_test(NAME RunScript COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/system/run_script_test.sh ${PROJECT_SOURCE_DIR}/run)
+
 dtexl_tests(unit/texture dtexl_texture GTest::gtest_main)
 
 dtexl_tests(unit/shader dtexl_shader GTest::gtest_main)

@@ -1,0 +1,52 @@
+#!/usr/bin/env bash
+# Tries a copy of the run script, given as $1, with stand-ins for the package tools and the build tools.
+# shellcheck disable=SC2016  # The stand-ins expand their own variables.
+set -euo pipefail
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+mkdir -p "$scratch"/{tools,caller,"the project/build"}
+project="$scratch/the project"
+cp "$1" "$project/run"
+cd "$scratch/caller"
+
+stand_in() {
+  { echo '#!/usr/bin/env bash' && cat; } >"$1"
+  chmod +x "$1"
+}
+stand_in ../tools/dpkg-query <<'END'
+for package in "${@:3}"; do
+  [[ " $ABSENT " == *" $package "* ]] || printf ' %s=installed ' "$package"
+done
+END
+stand_in ../tools/apt-get <<<'echo "apt-get $*"; exit "$APT_STATUS"'
+stand_in ../tools/sudo <<<'exec "$@"'
+stand_in ../tools/cmake <<<'echo "cmake $*"; touch "$4/build.ninja" "$4/CMakeCache.txt"'
+stand_in ../tools/ninja <<<'echo "ninja: no work to do."'
+stand_in ../tools/ctest <<<'echo "ctest $*"'
+stand_in "$project/build/dtexl" <<<'printf "%s|" "${PWD##*/}" "$@"; exit 3'
+export PATH=$scratch/tools:$PATH ABSENT='' APT_STATUS=0
+unset DTEXL_WERROR
+
+# expect STATUS STDOUT_PATTERN STDERR_PATTERN ARGS...
+expect() {
+  local status=0
+  "$project/run" "${@:4}" >out 2>err || status=$?
+  # shellcheck disable=SC2053  # The right-hand sides are patterns.
+  [[ $status == "$1" && $(<out) == $2 && $(<err) == $3 ]] && return
+  echo "line ${BASH_LINENO[0]}: status $status"
+  cat out err
+  exit 1
+}
+
+# The first build leaves the tests out. Later ones are silent, and arguments and status pass through.
+expect 3 'caller|compare|builtin:city|*' 'cmake *-DDTEXL_TESTS=OFF'
+expect 3 'caller|info|my scene.glb|' '' info 'my scene.glb'
+
+# Only what is missing is installed, and the tests' packages only for the tests.
+ABSENT='libpng-dev libgtest-dev'
+expect 3 'caller|list|' '*installing with apt-get: libpng-dev*install --no-install-recommends libpng-dev' list
+expect 0 'ctest *-R Cache' '*libpng-dev libgtest-dev*-DDTEXL_TESTS=ON' test -R Cache
+
+APT_STATUS=100
+expect 1 '' '*As root*apt-get install libpng-dev' list
