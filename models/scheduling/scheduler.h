@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "models/base/parameters.h"
+#include "models/scheduling/assignment.h"
+#include "models/scheduling/tile_order.h"
 
 namespace dtexl {
-
-inline constexpr unsigned max_cores = 16;
 
 struct SchedulerConfig {
   std::string grouping = "fg-xshift2";
@@ -39,6 +39,9 @@ public:
 private:
   unsigned tile_quads_;
   std::vector<std::uint8_t> subtiles_;
+  SubtileShapes shapes_;
+  const TileOrder* order_;
+  const Assignment* assignment_;
 };
 
 }  // namespace dtexl
