@@ -7,6 +7,7 @@
 #include "models/base/log.h"
 #include "models/base/suggest.h"
 #include "platform/workload/builtin/builtins.h"
+#include "platform/workload/gltf/gltf.h"
 
 namespace dtexl {
 namespace {
@@ -55,6 +56,7 @@ std::vector<Choice> builtin_workloads() {
 
 std::unique_ptr<Workload> open_workload(const std::string& source, const WorkloadOptions& options) {
   const std::string extension = lower_case_extension(source);
+  if (extension == ".gltf" || extension == ".glb") return open_gltf(source, options);
 
   if (options.camera.index || options.camera.placement) {
     log_warning(fmt::format("{}: the choice of camera applies only to glTF files", source));

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <glm/vec4.hpp>
+
+#include "platform/workload/gltf/document.h"
+
+namespace dtexl::gltf {
+
+/// The elements of a glTF accessor, read in place. The document must outlive it.
+class Accessor {
+public:
+  /// Throws InputError unless every element lies within its buffer.
+  Accessor(const Document& document, int index);
+
+  std::size_t count() const { return count_; }
+  std::size_t sparse_count() const { return sparse_indices_.size(); }
+  /// Its stride is the size of an element.
+  const dtexl_attribute_format& format() const { return format_; }
+  bool holds_indices() const;
+
+  /// Each needs `i` to be below the count.
+  ByteSpan bytes(std::size_t i) const;
+  std::uint32_t index(std::size_t i) const;
+  /// Absent components read as (0, 0, 0, 1).
+  glm::vec4 value(std::size_t i) const;
+
+private:
+  void read_sparse(const Document& document, const tinygltf::Accessor& accessor);
+
+  dtexl_attribute_format format_{};
+  std::size_t count_ = 0;
+  ByteSpan data_;  ///< Empty if the elements are zeros.
+  std::size_t stride_ = 0;
+  std::vector<std::uint32_t> sparse_indices_;
+  ByteSpan sparse_values_;
+};
+
+}  // namespace dtexl::gltf

@@ -1,0 +1,99 @@
+#include "platform/workload/gltf/textures.h"
+
+#include <stb_image.h>
+
+#include "platform/workload/bitmap.h"
+#include "platform/workload/drawing.h"
+#include "platform/workload/gltf/limits.h"
+
+namespace dtexl::gltf {
+namespace {
+
+void check_file_type(ByteSpan file) {
+  const std::string_view text(reinterpret_cast<const char*>(file.data()), file.size());
+  if (text.starts_with("\x89PNG") || text.starts_with("\xff\xd8")) return;
+  const char* type = text.starts_with("RIFF")      ? "WebP"
+                     : text.starts_with("\xabKTX") ? "KTX2"
+                                                   : "not a known image";
+  throw InputError("it is {}; convert it to PNG or JPEG", type);
+}
+
+/// Adds to `texels`, and checks the size before it decodes.
+Bitmap decode(ByteSpan file, std::uint64_t& texels) {
+  check_file_type(file);
+  const auto size = static_cast<int>(file.size());
+  int width = 0, height = 0, channels = 0;
+  if (stbi_info_from_memory(file.data(), size, &width, &height, &channels) == 0) {
+    throw InputError("cannot decode it: its header is damaged, or it is too large");
+  }
+  if (std::max(width, height) > DTEXL_MAX_IMAGE_SIZE) {
+    throw InputError("it is {}x{}; scale it down to {} texels a side", width, height,
+                     int{DTEXL_MAX_IMAGE_SIZE});
+  }
+  texels += static_cast<std::uint64_t>(width) * height;
+  if (texels > max_texels)
+    throw InputError("the images pass the limit of {} texels; scale them down", max_texels);
+
+  const std::unique_ptr<stbi_uc, void (*)(void*)> rgba(
+      stbi_load_from_memory(file.data(), size, &width, &height, &channels, 4), stbi_image_free);
+  if (!rgba) throw InputError("cannot decode it: it is damaged or cut short");
+  return {static_cast<unsigned>(width), static_cast<unsigned>(height),
+          Bytes(rgba.get(), rgba.get() + std::size_t{4} * width * height)};
+}
+
+dtexl_wrap wrap_mode(int mode) {
+  switch (mode) {
+    case TINYGLTF_TEXTURE_WRAP_REPEAT: return DTEXL_WRAP_REPEAT;
+    case TINYGLTF_TEXTURE_WRAP_CLAMP_TO_EDGE: return DTEXL_WRAP_CLAMP_TO_EDGE;
+    case TINYGLTF_TEXTURE_WRAP_MIRRORED_REPEAT: return DTEXL_WRAP_MIRROR_REPEAT;
+    default: throw InputError("{} is not a wrap mode that glTF allows", mode);
+  }
+}
+
+std::pair<dtexl_filter, dtexl_mip_filter> filter_mode(int mode) {
+  switch (mode) {
+    case TINYGLTF_TEXTURE_FILTER_NEAREST: return {DTEXL_FILTER_NEAREST, DTEXL_MIP_NONE};
+    case TINYGLTF_TEXTURE_FILTER_LINEAR: return {DTEXL_FILTER_LINEAR, DTEXL_MIP_NONE};
+    case TINYGLTF_TEXTURE_FILTER_NEAREST_MIPMAP_NEAREST: return {DTEXL_FILTER_NEAREST, DTEXL_MIP_NEAREST};
+    case TINYGLTF_TEXTURE_FILTER_LINEAR_MIPMAP_NEAREST: return {DTEXL_FILTER_LINEAR, DTEXL_MIP_NEAREST};
+    case TINYGLTF_TEXTURE_FILTER_NEAREST_MIPMAP_LINEAR: return {DTEXL_FILTER_NEAREST, DTEXL_MIP_LINEAR};
+    case -1:  // not given
+    case TINYGLTF_TEXTURE_FILTER_LINEAR_MIPMAP_LINEAR: return {DTEXL_FILTER_LINEAR, DTEXL_MIP_LINEAR};
+    default: throw InputError("{} is not a filter that glTF allows", mode);
+  }
+}
+
+void apply(const tinygltf::Sampler& from, dtexl_sampler& to) {
+  to.wrap[0] = wrap_mode(from.wrapS);
+  to.wrap[1] = wrap_mode(from.wrapT);
+  to.mag_filter = filter_mode(from.magFilter).first;
+  std::tie(to.min_filter, to.mip_filter) = filter_mode(from.minFilter);
+}
+
+}  // namespace
+
+TextureBinding Textures::bind(int texture, dtexl_format format) {
+  const tinygltf::Texture& source = item(document_.model.textures, texture, "textures");
+  if (source.source < 0) throw InputError("textures[{}] has no PNG or JPEG image as its source", texture);
+  ResourceId& image = images_[{source.source, format}];
+  if (image == 0) image = load_image(source.source, format);
+
+  TextureBinding binding = filtered(image, DTEXL_WRAP_REPEAT, DTEXL_MIP_LINEAR);
+  if (source.sampler >= 0) {
+    const tinygltf::Sampler& sampler = item(document_.model.samplers, source.sampler, "samplers");
+    within(place("samplers", source.sampler), [&] { apply(sampler, binding.sampler); });
+  }
+  return binding;
+}
+
+ResourceId Textures::load_image(int index, dtexl_format format) {
+  const tinygltf::Image& image = item(document_.model.images, index, "images");
+  return within(place("images", index, image.uri.starts_with("data:") ? "" : image.uri), [&] {
+    if (image.uri.empty() && image.bufferView < 0) throw InputError("it has neither a uri nor a bufferView");
+    const Bytes file = image.uri.empty() ? Bytes{} : read_uri(image.uri, document_.folder);
+    return add_texture(assets_, decode(image.uri.empty() ? document_.view(image.bufferView) : file, texels_),
+                       format);
+  });
+}
+
+}  // namespace dtexl::gltf
