@@ -21,6 +21,8 @@ struct Builtin {
 };
 
 constexpr Builtin builtins[] = {
+    {"builtin:city", "A 3D street racer, with a shadow map, a minimap, foliage and smoke.", open_city},
+    {"builtin:sprites", "A 2D platform game of scrolling, blended layers.", open_sprites},
     {"builtin:fill", "Full-screen layers, to measure fill rate and texture traffic.", open_fill},
     {"builtin:shader", "One full-screen program of a chosen length, to measure the cores.", open_shader},
 };

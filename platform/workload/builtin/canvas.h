@@ -1,0 +1,78 @@
+#pragma once
+
+#include <algorithm>
+#include <glm/common.hpp>
+#include <glm/ext/vector_int4_sized.hpp>
+#include <glm/ext/vector_uint4_sized.hpp>
+#include <glm/vec2.hpp>
+#include <glm/vec4.hpp>
+
+#include "platform/workload/bitmap.h"
+
+namespace dtexl {
+
+/// Display-encoded red, green and blue, already multiplied by alpha. With no alpha, it adds light.
+using Color = glm::vec4;
+
+inline Color rgb(unsigned hex, float alpha = 1) {
+  return Color(hex >> 16, hex >> 8 & 255, hex & 255, 255) * (alpha / 255);
+}
+inline Color glow(unsigned hex, float strength) { return rgb(hex, strength) * Color(1, 1, 1, 0); }
+inline Color shaded(const Color& color, float light) { return color * Color(light, light, light, 1); }
+inline float saturate(float value) { return std::min(std::max(value, 0.0F), 1.0F); }
+
+inline glm::u8vec4 to_bytes(const Color& color) {
+  return {glm::ivec4(glm::clamp(color, 0.0F, 1.0F) * 255.0F + 0.5F)};
+}
+
+/// A rectangle, with y down.
+struct Area {
+  float x = 0, y = 0, width = 0, height = 0;
+};
+
+/// Paints the textures of the built-in games. It starts transparent, and shapes have smooth edges.
+class Canvas {
+public:
+  Canvas(unsigned width, unsigned height) : bitmap_{width, height, Bytes(std::size_t{4} * width * height)} {}
+
+  /// Lays `color_at(x, y)` over each texel of an area, counting from the area's corner.
+  template <class ColorAt>
+  void paint(const Area& area, const ColorAt& color_at) {
+    const int left = static_cast<int>(area.x), top = static_cast<int>(area.y);
+    const int right = std::min<int>(left + static_cast<int>(area.width), bitmap_.width);
+    const int bottom = std::min<int>(top + static_cast<int>(area.height), bitmap_.height);
+    for (int y = std::max(top, 0); y < bottom; ++y) {
+      for (int x = std::max(left, 0); x < right; ++x) lay(x, y, color_at(x - left, y - top));
+    }
+  }
+
+  template <class ColorAt>
+  void paint(const ColorAt& color_at) {
+    paint({0, 0, static_cast<float>(bitmap_.width), static_cast<float>(bitmap_.height)}, color_at);
+  }
+
+  void rectangle(const Area& area, const Color& color);
+  void ellipse(glm::vec2 centre, glm::vec2 radii, const Color& color);
+  void disc(glm::vec2 centre, float radius, const Color& color) { ellipse(centre, glm::vec2(radius), color); }
+  /// A line with round ends.
+  void stroke(glm::vec2 from, glm::vec2 to, float radius, const Color& color);
+
+  Bitmap finish() { return std::move(bitmap_); }
+
+private:
+  void lay(std::size_t x, std::size_t y, Color color) {
+    if (color.a <= 0) return;
+    std::uint8_t* texel = &bitmap_.rgba[4 * (y * bitmap_.width + x)];
+    if (color.a < 1) color += Color(texel[0], texel[1], texel[2], texel[3]) * ((1 - color.a) / 255);
+    const glm::u8vec4 bytes = to_bytes(color);
+    std::copy_n(&bytes.r, 4, texel);
+  }
+
+  /// `depth(point)` is how far inside the shape a point lies.
+  template <class Depth>
+  void shape(glm::vec2 low, glm::vec2 high, const Color& color, const Depth& depth);
+
+  Bitmap bitmap_;
+};
+
+}  // namespace dtexl
