@@ -85,8 +85,12 @@ constexpr std::int32_t largest_code(Channel channel) {
 constexpr std::int32_t bits_in_word(Channel channel) { return largest_code(channel) << channel.shift % 32; }
 
 /// `word` is the 32 bits of each texel that hold the channel.
+HWY_INLINE Ints code_of(Channel channel, Ints word) {
+  return ShiftRightSame(word, channel.shift % 32) & ints(largest_code(channel));
+}
+
 HWY_INLINE Floats decode(Encoding encoding, Channel channel, Ints word) {
-  const Ints code = ShiftRightSame(word, channel.shift % 32) & ints(largest_code(channel));
+  const Ints code = code_of(channel, word);
   if (encoding == Encoding::unorm) return to_floats(code) / to_floats(ints(largest_code(channel)));
   if (encoding == Encoding::srgb) return srgb_to_linear(to_floats(code));
   return channel.bits == 16 ? half_to_float(code) : BitCast(df, code);

@@ -7,6 +7,7 @@
 #include "models/base/memory_view.h"
 #include "models/texture/image.h"
 #include "models/texture/lanes.h"
+#include "models/texture/texture_state.h"
 
 namespace dtexl {
 
@@ -14,7 +15,7 @@ enum class LodMode {
   implicit,   ///< from the differences across each quad, plus `lod` as a bias if it is given
   given,      ///< `lod`, or 0 if it is null
   gradients,  ///< from `ddx` and `ddy`
-  fetch       ///< one texel, unfiltered: the coordinates and `lod` are integers
+  fetch       ///< one texel, unfiltered: the coordinates and `lod` are integers. Outside the view it is 0
 };
 
 /// One texture instruction over a batch. An output may be the same array as an input.
@@ -54,7 +55,11 @@ public:
   void sample(const SampleRequest& request, Footprint* footprints, std::vector<Line>& lines) const;
 
   /// Width, height, and slices or layers of a level of the view, then the view's count of levels.
+  /// The sizes are 0 for a level that the view lacks.
   std::array<std::int32_t, 4> size(std::int32_t level) const;
+
+private:
+  TextureState state_;
 };
 
 }  // namespace dtexl

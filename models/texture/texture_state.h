@@ -1,0 +1,40 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "models/base/units.h"
+#include "models/texture/format.h"
+
+namespace dtexl {
+
+/// One value for each level of a view, padded so that it loads as whole vectors.
+using PerLevel = std::array<std::int32_t, DTEXL_MAX_IMAGE_LEVELS + 1>;
+
+/// A checked dtexl_texture, in the form that the vector code reads.
+struct TextureState {
+  const std::uint8_t* texels = nullptr;  ///< The start of the image. Null if the slot is unbound.
+  Line first_line = 0;
+  const Format* format = nullptr;
+  dtexl_image_kind kind = DTEXL_IMAGE_2D;
+  unsigned axes = 2;    ///< Those that are filtered: an array's layer is not one.
+  int texel_shift = 0;  ///< log2 of a texel's bytes.
+  unsigned levels = 0;
+
+  /// Without what cannot apply to this image, and with the border colour limited to the format's range.
+  dtexl_sampler sampler{};
+  bool needs_lod = false;     ///< False if every level of detail gives the same result.
+  bool leaves_image = false;  ///< A tap may fall on the border or on another face.
+
+  /// For each output, the stored channel or the constant that it shows, as a dtexl_swizzle.
+  std::array<std::uint8_t, 4> source{DTEXL_SWIZZLE_ZERO, DTEXL_SWIZZLE_ZERO, DTEXL_SWIZZLE_ZERO,
+                                     DTEXL_SWIZZLE_ONE};
+
+  std::array<PerLevel, 3> size{};  ///< Width, height, and slices or layers.
+  PerLevel offset{};               ///< From `texels` to the view's first layer.
+  PerLevel layer_bytes{};
+  PerLevel block_mask{};             ///< The bits of x and y that Morton order interleaves.
+  std::array<PerLevel, 2> stride{};  ///< Bytes for each unit of the other bits of x, and of y.
+};
+
+}  // namespace dtexl
