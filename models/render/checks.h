@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "models/render/job.h"
+
+namespace dtexl {
+
+// What one pass may hold. Together they bound the renderer's memory.
+inline constexpr std::uint64_t max_pass_draws = 1U << 20;
+inline constexpr std::uint64_t max_pass_vertices = 1U << 24;  ///< Each index of each instance counts.
+inline constexpr std::uint64_t max_pass_varyings = 1U << 28;  ///< Floats kept for interpolation.
+inline constexpr std::uint64_t max_pass_primitives = 1U << 23;
+inline constexpr std::uint64_t max_pass_list_entries = 1U << 26;
+inline constexpr std::uint64_t max_pass_snapshot_bytes = std::uint64_t{1} << 32;
+
+// Each of these throws JobFault, naming the field.
+[[noreturn]] void refuse_large_pass(std::uint64_t limit, std::string_view things);
+void check_range(std::string_view field, std::uint64_t value, std::uint64_t min, std::uint64_t max);
+void check_state(const dtexl_state& state);
+void check_attribute(const dtexl_attribute_format& format);
+void check_draw(const dtexl_draw& draw);
+void check_attachment(const dtexl_attachment& attachment, const dtexl_pass& pass);
+
+}  // namespace dtexl

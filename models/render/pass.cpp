@@ -1,0 +1,186 @@
+#include "models/render/pass.h"
+
+#include <bit>
+#include <cstring>
+
+#include "models/base/error.h"
+#include "models/render/checks.h"
+
+namespace dtexl {
+namespace {
+
+std::string_view as_text(std::span<const std::uint8_t> bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+/// The levels that a checked view can read.
+AddressRange visible_range(const dtexl_texture& texture) {
+  const std::uint32_t last = std::min<std::uint32_t>(texture.view.last_level, texture.image.levels - 1);
+  const std::uint32_t first = std::min<std::uint32_t>(texture.view.first_level, last);
+  const Address start = dtexl_image_level(&texture.image, first).address;
+  return {start, dtexl_image_level(&texture.image, last + 1).address - start};
+}
+
+}  // namespace
+
+DecodedPass::DecodedPass(const dtexl_pass& pass, const MemoryView& memory, ProgramCache& programs) {
+  decode_framebuffer(pass, memory);
+  if (pass.draw_count > max_pass_draws) refuse_large_pass(max_pass_draws, "draws");
+  std::uint64_t vertices = 0;
+  const auto raw_draws = memory.read_array<dtexl_draw>(pass.draws, pass.draw_count, "the array of draws");
+  draws.reserve(raw_draws.size());
+  for (const dtexl_draw& raw : raw_draws) {
+    const std::size_t number = draws.size();
+    vertices += std::uint64_t{raw.assembly.count} * raw.assembly.instances;
+    if (vertices > max_pass_vertices) refuse_large_pass(max_pass_vertices, "vertices");
+    draws.push_back({.raw = raw, .address = pass.draws + number * sizeof raw});
+    try {
+      decode_draw(draws.back(), memory, programs);
+    } catch (const JobFault& fault) {
+      throw JobFault("draw {}: {}", number, fault.what());
+    }
+  }
+}
+
+void DecodedPass::decode_framebuffer(const dtexl_pass& pass, const MemoryView& memory) {
+  check_range("the pass's width", pass.width, 1, DTEXL_MAX_IMAGE_SIZE);
+  check_range("the pass's height", pass.height, 1, DTEXL_MAX_IMAGE_SIZE);
+  framebuffer.area = {0, 0, static_cast<int>(pass.width), static_cast<int>(pass.height)};
+  std::vector<const Surface*> attached;
+  const auto attach = [&](std::optional<Surface>& slot, const dtexl_attachment& attachment, bool depth) {
+    if (attachment.image.format == DTEXL_FORMAT_NONE) return;
+    const Surface& surface = slot.emplace(attachment, pass, memory);
+    if ((surface.format().depth.bits != 0) != depth) {
+      throw JobFault("a {0} attachment has the format {1}; give it a {0} format", depth ? "depth" : "colour",
+                     surface.format().name);
+    }
+    // Otherwise one tile's stores could change what another loads.
+    for (const Surface* other : attached) {
+      if (surface.range().overlaps(other->range()) && !surface.coincides_with(*other)) {
+        throw JobFault("the attachments at {:#x} and {:#x} overlap; give each its own memory",
+                       other->range().address, surface.range().address);
+      }
+    }
+    attached.push_back(&surface);
+    if (surface.stored()) written.push_back(surface.range());
+  };
+  for (unsigned i = 0; i < DTEXL_MAX_COLOR_TARGETS; ++i) attach(framebuffer.color[i], pass.color[i], false);
+  attach(framebuffer.depth, pass.depth, true);
+}
+
+void DecodedPass::decode_draw(DecodedDraw& draw, const MemoryView& memory, ProgramCache& programs) {
+  const dtexl_draw& raw = draw.raw;
+  check_draw(raw);
+  const dtexl_state& state = decode_state(raw.state, memory);
+  const Program& vertex = decode_program(raw.vertex.program, Stage::vertex, memory, programs);
+  const Program& fragment = decode_program(raw.fragment.program, Stage::fragment, memory, programs);
+  draw.pipeline = &pipelines_.try_emplace({&state, &vertex, &fragment}, state, vertex, fragment, framebuffer)
+                       .first->second;
+  draw.vertex = decode_bindings(raw.vertex, vertex, memory, draw.constants);
+  draw.fragment = decode_bindings(raw.fragment, fragment, memory, draw.constants);
+
+  const std::uint64_t index_bytes = raw.assembly.index_bytes;
+  draw.indices =
+      memory.bytes({raw.indices.address + raw.assembly.first * index_bytes, raw.assembly.count * index_bytes},
+                   "the index buffer");
+  draw.attributes.reserve(raw.attribute_count);
+  for (const auto& [data, format] :
+       memory.read_array<dtexl_attribute>(raw.attributes, raw.attribute_count, "the array of attributes")) {
+    check_attribute(format);
+    draw.attributes.push_back(
+        {format, data.address, memory.bytes({data.address, data.bytes}, "an attribute")});
+  }
+  if (raw.query != 0) {
+    const auto [entry, added] = query_numbers_.try_emplace(raw.query, queries.size());
+    if (added) queries.push_back({raw.query, memory.read<std::uint64_t>(raw.query, "the query")});
+    draw.query = entry->second;
+  }
+}
+
+const Program& DecodedPass::decode_program(const dtexl_range& text, Stage stage, const MemoryView& memory,
+                                           ProgramCache& programs) {
+  const Program*& program = programs_[{text.address, text.bytes}];
+  if (program == nullptr)
+    program = &programs.get(as_text(memory.bytes({text.address, text.bytes}, "a program")));
+  if (program->stage != stage) {
+    throw JobFault("the program at {:#x} is bound to the {} stage, but was written for the other",
+                   text.address, stage == Stage::vertex ? "vertex" : "fragment");
+  }
+  return *program;
+}
+
+const dtexl_state& DecodedPass::decode_state(Address address, const MemoryView& memory) {
+  const auto bytes = memory.bytes({address, sizeof(dtexl_state)}, "the state");
+  const auto [entry, added] = states_.try_emplace(as_text(bytes));
+  if (added) {
+    std::memcpy(&entry->second, bytes.data(), bytes.size());
+    check_state(entry->second);
+  }
+  return entry->second;
+}
+
+Bindings DecodedPass::decode_bindings(const dtexl_stage& stage, const Program& program,
+                                      const MemoryView& memory, std::vector<AddressRange>& constants) {
+  Bindings bindings;
+  unsigned slot = 0;
+  for (const dtexl_range& buffer : memory.read_array<dtexl_range>(
+           stage.constant_buffers, stage.constant_buffer_count, "the array of constant buffers")) {
+    const AddressRange range{buffer.address, buffer.bytes};
+    bindings.constants[slot++] = memory.bytes(range, "a constant buffer");
+    if (range.bytes != 0 && is_written(range)) {
+      throw JobFault("the constants at {:#x} overlap an attachment; give each its own memory", range.address);
+    }
+    constants.push_back(range);
+  }
+
+  const auto table =
+      memory.bytes({stage.textures, stage.texture_count * sizeof(dtexl_texture)}, "the array of textures");
+  const auto [entry, added] = textures_.try_emplace({program.samplers, as_text(table)});
+  if (added) {
+    const unsigned slots = std::bit_width(program.samplers);
+    entry->second.reserve(slots);
+    for (unsigned i = 0; i < slots; ++i) {
+      dtexl_texture texture{};
+      if (i < stage.texture_count && (program.samplers >> i & 1)) {
+        std::memcpy(&texture, &table[i * sizeof texture], sizeof texture);
+      }
+      entry->second.push_back(decode_texture(texture, memory));
+    }
+  }
+  bindings.textures = entry->second;
+  return bindings;
+}
+
+Texture DecodedPass::decode_texture(const dtexl_texture& texture, const MemoryView& memory) {
+  Texture in_place(texture, memory);
+  if (texture.image.format == DTEXL_FORMAT_NONE) return in_place;
+  const AddressRange visible = visible_range(texture);
+  if (!is_written(visible)) return in_place;
+
+  // Stores land while later tiles render, so the texture reads a copy.
+  const AddressRange image{texture.image.address, dtexl_image_bytes(&texture.image)};
+  Snapshot& snapshot = snapshots_[{image.address, image.bytes}];
+  if (!snapshot.bytes) {
+    snapshot_bytes_ += image.bytes;
+    if (snapshot_bytes_ > max_pass_snapshot_bytes) {
+      refuse_large_pass(max_pass_snapshot_bytes, "bytes of images that it both samples and draws to");
+    }
+    snapshot.bytes = std::make_unique_for_overwrite<std::uint8_t[]>(image.bytes);
+    snapshot.memory.add(image.address, {snapshot.bytes.get(), image.bytes});
+    snapshot.copied = {visible.address, 0};
+  }
+  const Address start = std::min(visible.address, snapshot.copied.address);
+  const AddressRange wanted{start, std::max(visible.end(), snapshot.copied.end()) - start};
+  if (wanted.bytes > snapshot.copied.bytes) {
+    std::memcpy(&snapshot.bytes[start - image.address], memory.bytes(wanted, "a texture").data(),
+                wanted.bytes);
+    snapshot.copied = wanted;
+  }
+  return {texture, snapshot.memory};
+}
+
+bool DecodedPass::is_written(const AddressRange& range) const {
+  return std::ranges::any_of(written, [&](const AddressRange& stored) { return stored.overlaps(range); });
+}
+
+}  // namespace dtexl

@@ -1,0 +1,108 @@
+#include "models/render/pipeline.h"
+
+#include <cmath>
+
+namespace dtexl {
+namespace {
+
+Rect viewport_pixels(const dtexl_raster_state& raster) {
+  const double center = raster.flags & DTEXL_RASTER_INTEGER_CENTERS ? 0 : 0.5;
+  const auto bound = [&](unsigned axis, double side) {
+    const double edge = raster.viewport_offset[axis] + side * std::abs(raster.viewport_scale[axis]) - center;
+    const bool far_side_owns = axis == 1 && (raster.flags & DTEXL_RASTER_BOTTOM_EDGE_RULE);
+    const double pixel = far_side_owns ? std::floor(edge) + 1 : std::ceil(edge);
+    return static_cast<int>(std::clamp<double>(pixel, 0, DTEXL_MAX_IMAGE_SIZE));
+  };
+  return {bound(0, -1), bound(1, -1), bound(0, 1), bound(1, 1)};
+}
+
+DepthStencil decode_tests(const dtexl_state& state, const std::optional<Surface>& surface) {
+  DepthStencil tests;
+  if (state.raster.flags & DTEXL_RASTER_DEPTH_CLAMP) {
+    const float half_range = std::abs(state.raster.viewport_scale[2]);
+    const bool from_offset = (state.raster.flags & DTEXL_RASTER_HALF_Z) != 0;
+    const float middle =
+        state.raster.viewport_offset[2] + (from_offset ? state.raster.viewport_scale[2] / 2 : 0);
+    const float reach = from_offset ? half_range / 2 : half_range;
+    tests.min = saturate(middle - reach);
+    tests.max = saturate(middle + reach);
+  }
+  if (!surface) return tests;
+  const Format& format = surface->format();
+  tests.depth_test = state.tests.depth_enable != 0;
+  tests.depth_write = tests.depth_test && state.tests.depth_write;
+  tests.compare = state.tests.depth_compare;
+  tests.depth_shift = format.depth.shift;
+  tests.depth_mask = ~0U >> (32 - format.depth.bits);
+  tests.scale = depth_scale(format);
+  tests.stencil_test = format.stencil.bits != 0 && state.tests.stencil[0].enable;
+  tests.stencil_shift = format.stencil.shift;
+  tests.stencil = {state.tests.stencil[0], state.tests.stencil[state.tests.stencil[1].enable ? 1 : 0]};
+  return tests;
+}
+
+bool writes_stencil(const DepthStencil& tests) {
+  return tests.stencil_test && std::ranges::any_of(tests.stencil, [](const dtexl_stencil_state& face) {
+           return face.write_mask != 0 &&
+                  (face.on_fail != DTEXL_STENCIL_KEEP || face.on_depth_fail != DTEXL_STENCIL_KEEP ||
+                   face.on_pass != DTEXL_STENCIL_KEEP);
+         });
+}
+
+bool has_byte_channels(const Format& format) {
+  return dtexl_texel_bytes(format.id) == 4 && format.rgba[0].bits == 8;
+}
+
+ColorWrite decode_write(const dtexl_state& state, unsigned target, unsigned port, const Format& format) {
+  const bool floating = format.encoding == Encoding::floating;
+  ColorWrite write{.target = target,
+                   .port = port,
+                   .format = &format,
+                   .blend = state.blend.targets[target],
+                   .clamped = !floating || (state.raster.flags & DTEXL_RASTER_CLAMP_FRAGMENT_COLORS),
+                   .bytes = has_byte_channels(format) && format.encoding == Encoding::unorm};
+  if (state.blend.logic_enable) {
+    write.blend.enable = 0;
+    if (!floating) write.logic_op = state.blend.logic_op;
+  }
+  for (unsigned c = 0; c < 4; ++c) {
+    write.constant[c] = write.clamped ? saturate(state.blend.constant[c]) : state.blend.constant[c];
+    const bool repeats_red = (c == 1 || c == 2) && format.rgba[c].shift == format.rgba[0].shift;
+    if (!repeats_red && !(write.blend.write_mask >> c & 1)) set_channel(write.masked, format.rgba[c]);
+  }
+  return write;
+}
+
+}  // namespace
+
+Pipeline::Pipeline(const dtexl_state& checked_state, const Program& vertex_program,
+                   const Program& fragment_program, const Framebuffer& framebuffer)
+    : state(checked_state),
+      vertex(vertex_program),
+      fragment(fragment_program),
+      linkage(link(vertex, fragment, state.raster)),
+      area(framebuffer.area),
+      scissor(area),
+      viewport(viewport_pixels(state.raster)),
+      color_port(find_output(fragment, Semantic::color)),
+      depth_port(find_output(fragment, Semantic::position)),
+      stencil_port(find_output(fragment, Semantic::stencil)),
+      tests(decode_tests(state, framebuffer.depth)) {
+  if (has(DTEXL_RASTER_SCISSOR)) {
+    const dtexl_raster_state& raster = state.raster;
+    scissor = area & Rect{raster.scissor_min[0], raster.scissor_min[1], raster.scissor_max[0],
+                          raster.scissor_max[1]};
+  }
+  alpha_test = color_port && state.tests.alpha_enable && state.tests.alpha_compare != DTEXL_COMPARE_ALWAYS;
+  alpha_in_bytes = framebuffer.color[0] && has_byte_channels(framebuffer.color[0]->format());
+  late_z = depth_port || stencil_port ||
+           ((fragment.may_discard || alpha_test) && (tests.depth_write || writes_stencil(tests)));
+
+  for (unsigned target = 0; target < DTEXL_MAX_COLOR_TARGETS; ++target) {
+    if (!framebuffer.color[target] || state.blend.targets[target].write_mask == 0) continue;
+    const auto port = find_output(fragment, Semantic::color, fragment.color_writes_all_targets ? 0 : target);
+    if (port) writes.push_back(decode_write(state, target, *port, framebuffer.color[target]->format()));
+  }
+}
+
+}  // namespace dtexl

@@ -1,0 +1,80 @@
+#include "models/render/renderer.h"
+
+#include <bit>
+#include <stdexcept>
+
+#include "models/base/error.h"
+#include "models/render/geometry_stage.h"
+#include "models/render/tile_queue.h"
+
+namespace dtexl {
+namespace {
+
+constexpr unsigned max_threads = 1024;
+
+const RenderOptions& checked(const RenderOptions& options) {
+  if (!std::has_single_bit(options.tile_px) || options.tile_px < 8 || options.tile_px > 128) {
+    throw InputError("the tile size is {} pixels; it must be a power of two from 8 to 128", options.tile_px);
+  }
+  if (options.threads < 1 || options.threads > max_threads) {
+    throw InputError("the renderer was given {} threads; it takes from 1 to {}", options.threads,
+                     max_threads);
+  }
+  return options;
+}
+
+}  // namespace
+
+struct Renderer::State {
+  explicit State(const RenderOptions& checked_options) : options(checked_options), tiles(options) {}
+
+  RenderOptions options;
+  ProgramCache programs;
+  GeometryStage geometry_stage;
+  Geometry geometry;
+  std::unique_ptr<DecodedPass> pass;  ///< Null unless a pass has begun.
+  std::vector<AddressRange> written;
+  std::vector<QueryResult> queries;
+  TileQueue tiles;  ///< Last, so that its workers stop before what they read goes.
+};
+
+Renderer::Renderer(const RenderOptions& options) : state_(std::make_unique<State>(checked(options))) {}
+
+Renderer::~Renderer() = default;
+
+void Renderer::begin_pass(const dtexl_pass& pass, const MemoryView& memory) {
+  end_pass();
+  State& state = *state_;
+  state.written.clear();
+  state.programs.trim();
+  auto decoded = std::make_unique<DecodedPass>(pass, memory, state.programs);
+  state.geometry_stage.run(*decoded, state.options.tile_px, state.options.record, state.geometry);
+  state.written = decoded->written;
+  state.queries = decoded->queries;
+  state.pass = std::move(decoded);
+}
+
+const GeometryRecord& Renderer::geometry() const { return state_->geometry.record; }
+
+std::vector<AddressRange> Renderer::written() const { return state_->written; }
+
+void Renderer::start_tiles(std::span<const std::uint32_t> order) {
+  if (!state_->pass) throw std::logic_error("start_tiles was called outside a pass");
+  const std::size_t tiles = state_->geometry.list_starts.size() - 1;
+  if (!order.empty() && std::ranges::max(order) >= tiles) {
+    throw std::logic_error("start_tiles was given a tile that the pass does not have");
+  }
+  state_->tiles.start(*state_->pass, state_->geometry, order);
+}
+
+std::unique_ptr<TileRecord> Renderer::next_tile() { return state_->tiles.next(state_->queries); }
+
+void Renderer::recycle(std::unique_ptr<TileRecord> record) { state_->tiles.recycle(std::move(record)); }
+
+std::vector<QueryResult> Renderer::end_pass() {
+  state_->tiles.stop();
+  state_->pass.reset();
+  return std::exchange(state_->queries, {});
+}
+
+}  // namespace dtexl

@@ -1,0 +1,157 @@
+#include "models/render/surface.h"
+
+#include <bit>
+#include <cmath>
+#include <cstring>
+
+#include "models/render/checks.h"
+#include "models/render/texel_size.h"
+
+namespace dtexl {
+namespace {
+
+/// Calls `copy(offset in the tile buffer, offset in the span, bytes)` for each piece that is contiguous in
+/// both.
+template <unsigned Bytes, class Copy>
+void for_each_piece(const SurfaceSpan span, Copy copy) {
+  const unsigned first = morton_index(span.x, span.y) * Bytes;
+  if (span.height > 1) return copy(first, 0, line_bytes);
+  constexpr unsigned pair_bits = 0x5554;  // the bits of a Morton index that count pairs along a row
+  unsigned index = 0;
+  for (unsigned offset = 0; offset < span.size; offset += 2 * Bytes) {
+    copy(first + index * Bytes, offset, 2 * Bytes);
+    index = (index - pair_bits) & pair_bits;
+  }
+}
+
+}  // namespace
+
+void set_channel(TexelBits& texel, Channel channel) {
+  for (unsigned bit = channel.shift; bit < channel.shift + channel.bits; ++bit)
+    texel[bit / 8] |= 1U << bit % 8;
+}
+
+float depth_scale(const Format& format) {
+  return format.depth.bits == 32 ? 0 : static_cast<float>((1U << format.depth.bits) - 1);
+}
+
+Surface::Surface(const dtexl_attachment& attachment, const dtexl_pass& pass, const MemoryView& memory)
+    : format_(&format_of(attachment.image.format)), stored_(attachment.use.store != 0) {
+  check_attachment(attachment, pass);
+  const dtexl_attachment_use& use = attachment.use;
+  level_ = dtexl_image_level(&attachment.image, use.level);
+  level_.address += use.layer * level_.layer_bytes;
+  memory_ = memory.bytes(range(), "an attachment").data();
+
+  const unsigned line_texels = line_bytes / level_.texel_bytes;
+  line_height_ = level_.block_shift == 0 ? 1 : 1 << std::countr_zero(line_texels) / 2;
+  line_width_ = static_cast<int>(line_texels) / line_height_;
+
+  if (format_->depth.bits != 0) {
+    prepare_depth_clear(use);
+  } else if (use.load == DTEXL_LOAD_KEEP) {
+    loaded_ = true;
+    cleared_ = false;
+  } else if (use.load == DTEXL_LOAD_CLEAR) {
+    pack_texels(*format_, {&use.clear[0], &use.clear[1], &use.clear[2], &use.clear[3]}, 1, clear_.data());
+  }
+}
+
+void Surface::prepare_depth_clear(const dtexl_attachment_use& use) {
+  const unsigned stencil_load = format_->stencil.bits != 0 ? use.stencil_load : use.load;
+  loaded_ = use.load == DTEXL_LOAD_KEEP || stencil_load == DTEXL_LOAD_KEEP;
+  cleared_ = use.load != DTEXL_LOAD_KEEP || stencil_load != DTEXL_LOAD_KEEP;
+  if (use.load == DTEXL_LOAD_KEEP) set_channel(kept_, format_->depth);
+  if (stencil_load == DTEXL_LOAD_KEEP) set_channel(kept_, format_->stencil);
+
+  std::uint32_t word = 0;
+  if (use.load == DTEXL_LOAD_CLEAR) {
+    const float depth = saturate(use.clear[0]);
+    const float scale = depth_scale(*format_);
+    word = scale == 0 ? std::bit_cast<std::uint32_t>(depth) : std::lrint(depth * scale);
+    word <<= format_->depth.shift;
+  }
+  if (format_->stencil.bits != 0 && stencil_load == DTEXL_LOAD_CLEAR) {
+    word |= std::uint32_t{use.clear_stencil} << format_->stencil.shift;
+  }
+  std::memcpy(clear_.data(), &word, sizeof word);
+}
+
+bool Surface::coincides_with(const Surface& other) const {
+  return level_.address == other.level_.address && level_.texel_bytes == other.level_.texel_bytes &&
+         level_.block_shift == other.level_.block_shift && level_.pitch_bytes == other.level_.pitch_bytes;
+}
+
+template <class Visit>
+void Surface::for_each_span(const Rect& tile, int tile_px, Visit visit) const {
+  const int width = std::min(line_width_, tile_px);
+  SurfaceSpan span{.size = static_cast<std::uint8_t>(width * line_height_ * level_.texel_bytes),
+                   .width = static_cast<std::uint8_t>(width),
+                   .height = static_cast<std::uint8_t>(line_height_)};
+  for (int y = tile.y0; y < tile.y1; y += line_height_) {
+    const Address row = level_.address + dtexl_row_offset(&level_, y);
+    span.y = y - tile.y0;
+    for (int x = tile.x0; x < tile.x1; x += width) {
+      span.address = row + dtexl_column_offset(&level_, x);
+      span.x = x - tile.x0;
+      visit(span);
+    }
+  }
+}
+
+template <unsigned Bytes>
+void Surface::load_as(const Rect& tile, int tile_px, std::uint8_t* texels, SurfaceTraffic* traffic) const {
+  // Stores are whole lines, so a tile at the edge carries along what memory holds beyond the pass.
+  const bool at_edge = tile.width() < tile_px || tile.height() < tile_px;
+  if (!loaded_ && !at_edge) {
+    std::array<std::uint8_t, line_bytes> line;
+    for (unsigned i = 0; i < line_bytes; i += Bytes) std::memcpy(&line[i], clear_.data(), Bytes);
+    for (unsigned i = 0; i < tile_px * tile_px * Bytes; i += line_bytes) {
+      std::memcpy(texels + i, line.data(), line_bytes);
+    }
+    return;
+  }
+  for_each_span(tile, tile_px, [&](const SurfaceSpan& span) {
+    const std::uint8_t* source = memory_ + (span.address - level_.address);
+    for_each_piece<Bytes>(span, [&](unsigned in_tile, unsigned in_span, unsigned bytes) {
+      std::memcpy(texels + in_tile, source + in_span, bytes);
+    });
+    if (loaded_ && traffic != nullptr) traffic->loads.push_back(span);
+  });
+  if (!cleared_) return;
+  const TexelBits kept = kept_;
+  const TexelBits clear = clear_;
+  for (int y = 0; y < tile.height(); ++y) {
+    for (int x = 0; x < tile.width(); ++x) {
+      std::uint8_t* texel = texels + morton_index(x, y) * Bytes;
+      for (unsigned i = 0; i < Bytes; ++i) texel[i] = (texel[i] & kept[i]) | clear[i];
+    }
+  }
+}
+
+template <unsigned Bytes>
+void Surface::store_as(const Rect& tile, int tile_px, const std::uint8_t* texels,
+                       SurfaceTraffic& traffic) const {
+  const std::size_t first = traffic.stores.size();
+  for_each_span(tile, tile_px, [&](const SurfaceSpan& span) { traffic.stores.push_back(span); });
+  traffic.bytes.resize(traffic.stores.size() * line_bytes);
+  std::uint8_t* line = traffic.bytes.data() + first * line_bytes;
+  for (const SurfaceSpan& span : std::span(traffic.stores).subspan(first)) {
+    for_each_piece<Bytes>(span, [=](unsigned in_tile, unsigned in_span, unsigned bytes) {
+      std::memcpy(line + in_span, texels + in_tile, bytes);
+    });
+    line += line_bytes;
+  }
+}
+
+void Surface::load(const Rect& tile, int tile_px, std::uint8_t* texels, SurfaceTraffic* traffic) const {
+  with_texel_size(texel_bytes(), [&](auto bytes) { load_as<bytes()>(tile, tile_px, texels, traffic); });
+}
+
+void Surface::store(const Rect& tile, int tile_px, const std::uint8_t* texels,
+                    SurfaceTraffic& traffic) const {
+  if (!stored_) return;
+  with_texel_size(texel_bytes(), [&](auto bytes) { store_as<bytes()>(tile, tile_px, texels, traffic); });
+}
+
+}  // namespace dtexl

@@ -1,0 +1,244 @@
+#include "models/render/tile_renderer.h"
+
+#include <bit>
+#include <cstring>
+
+#include "models/base/error.h"
+
+namespace dtexl {
+namespace {
+
+template <class T>
+std::uint8_t* bytes_of(std::vector<T>& buffer) {
+  return reinterpret_cast<std::uint8_t*>(buffer.data());
+}
+
+}  // namespace
+
+TileRenderer::TileRenderer(unsigned tile_px, bool record)
+    : batch_{},
+      faded_alpha_{},
+      recording_(record),
+      tile_{.size_px = static_cast<int>(tile_px)},
+      depth_(tile_px * tile_px),
+      narrow_depth_(tile_px * tile_px),
+      blocks_(tile_px * tile_px / block_lanes),
+      claimed_(tile_px * tile_px / 4) {
+  for (unsigned pixel = 0; pixel < tile_px * tile_px; ++pixel) {
+    tile_.x.push_back(morton_x(pixel));
+    tile_.y.push_back(morton_x(pixel >> 1));
+  }
+}
+
+void TileRenderer::render(const DecodedPass& pass, const Geometry& geometry, std::uint32_t tile,
+                          TileRecord& record, std::vector<QueryCount>& queries) {
+  const auto clear = [](auto&... vectors) { (vectors.clear(), ...); };
+  clear(record.primitives, record.quads, record.log.runs, record.log.lines, queries);
+  for (SurfaceTraffic* traffic : {&record.color, &record.depth}) {
+    clear(traffic->loads, traffic->stores, traffic->bytes);
+  }
+  record.tile = tile;
+  geometry_ = &geometry;
+  record_ = &record;
+  queries_ = &queries;
+  draw_ = bound_ = nullptr;
+  batch_.quads = batch_.segment_count = 0;
+  const int x = static_cast<int>(tile % geometry.columns) * tile_.size_px;
+  const int y = static_cast<int>(tile / geometry.columns) * tile_.size_px;
+  tile_.area = pass.framebuffer.area & Rect{x, y, x + tile_.size_px, y + tile_.size_px};
+
+  load(pass.framebuffer);
+  try {
+    for (std::uint32_t i = geometry.list_starts[tile]; i < geometry.list_starts[tile + 1]; ++i) {
+      const Primitive& primitive = geometry.primitives[geometry.lists[i]];
+      if (draw_ != &pass.draws[primitive.draw]) {
+        shade();
+        draw_ = &pass.draws[primitive.draw];
+      }
+      const std::size_t quads = record.quads.size();
+      rasterize(primitive);
+      if (recording_) {
+        record.primitives.push_back(
+            {geometry.lists[i], static_cast<std::uint32_t>(record.quads.size() - quads)});
+      }
+    }
+    shade();
+  } catch (const JobFault& fault) {
+    throw JobFault("draw {}: {}", draw_ - pass.draws.data(), fault.what());
+  }
+  store(pass.framebuffer);
+}
+
+void TileRenderer::load(const Framebuffer& framebuffer) {
+  for (unsigned target = 0; target < DTEXL_MAX_COLOR_TARGETS; ++target) {
+    const std::optional<Surface>& surface = framebuffer.color[target];
+    if (!surface) continue;
+    color_[target].resize(depth_.size() * surface->texel_bytes() / sizeof(std::uint32_t));
+    surface->load(tile_.area, tile_.size_px, bytes_of(color_[target]),
+                  recording_ ? &record_->color : nullptr);
+  }
+  if (!framebuffer.depth) return;
+  const bool narrow = framebuffer.depth->texel_bytes() == 2;
+  framebuffer.depth->load(tile_.area, tile_.size_px, narrow ? bytes_of(narrow_depth_) : bytes_of(depth_),
+                          recording_ ? &record_->depth : nullptr);
+  if (narrow) std::ranges::copy(narrow_depth_, depth_.begin());
+}
+
+void TileRenderer::store(const Framebuffer& framebuffer) {
+  for (unsigned target = 0; target < DTEXL_MAX_COLOR_TARGETS; ++target) {
+    const std::optional<Surface>& surface = framebuffer.color[target];
+    if (surface) surface->store(tile_.area, tile_.size_px, bytes_of(color_[target]), record_->color);
+  }
+  if (!framebuffer.depth) return;
+  const bool narrow = framebuffer.depth->texel_bytes() == 2;
+  if (narrow) std::ranges::copy(depth_, narrow_depth_.begin());
+  framebuffer.depth->store(tile_.area, tile_.size_px, narrow ? bytes_of(narrow_depth_) : bytes_of(depth_),
+                           record_->depth);
+}
+
+void TileRenderer::rasterize(const Primitive& primitive) {
+  const Pipeline& pipeline = *draw_->pipeline;
+  const std::span blocks(blocks_.data(), cover(primitive, tile_, blocks_.data()));
+  if (blocks.empty()) return;
+  if (primitive.polygon_stipple || primitive.stroke != Primitive::no_stroke)
+    apply_patterns(primitive, blocks);
+  if (pipeline.tests.active() && !pipeline.late_z) {
+    test_early(pipeline.tests, primitive, tile_, blocks, depth_.data());
+  }
+  for (const Block& block : blocks) {
+    if (batch_.quads + 4 > batch_quads) {
+      end_segment(primitive);
+      shade();
+    }
+    add_quads(block);
+  }
+  end_segment(primitive);
+}
+
+void TileRenderer::apply_patterns(const Primitive& primitive, std::span<Block> blocks) const {
+  const auto& stipple = draw_->pipeline->state.raster.polygon_stipple;
+  for (Block& block : blocks) {
+    for (unsigned lane = 0; lane < block_lanes; ++lane) {
+      const int x = tile_.area.x0 + static_cast<int>(tile_.x[block.first + lane]);
+      const int y = tile_.area.y0 + static_cast<int>(tile_.y[block.first + lane]);
+      const bool kept = primitive.polygon_stipple ? (stipple[y % 32] >> (31 - x % 32) & 1) != 0
+                                                  : geometry_->strokes[primitive.stroke].coverage(x, y) > 0;
+      if (!kept) block.covered &= ~(1U << lane);
+    }
+    block.shaded = block.covered;
+  }
+}
+
+// Every quad is written to the batch, but only a shaded one advances it: no branch depends on coverage.
+inline void TileRenderer::add_quads(const Block& block) {
+  const auto [first, covered, shaded] = block;
+  if (recording_) {
+    std::vector<QuadRecord>& records = record_->quads;
+    const unsigned x = morton_x(first >> 2);
+    const unsigned y = morton_x(first >> 3);
+    unsigned slot = batch_.quads;
+    for (unsigned q = 0; q < 4; ++q) {
+      if ((covered >> 4 * q & 0xf) == 0) continue;
+      quad_records_[slot] = records.size();
+      QuadRecord& quad = records.emplace_back();
+      quad.x = x + q % 2;
+      quad.y = y + q / 2;
+      quad.shaded = shaded >> 4 * q & 0xf;
+      slot += (shaded >> 4 * q & 0xf) != 0;
+    }
+  }
+  if (shaded == 0) return;
+  const float* x = &tile_.x[first];
+  const float* y = &tile_.y[first];
+  unsigned slot = batch_.quads;
+#pragma GCC unroll 4
+  for (unsigned lane = 0; lane < block_lanes; lane += 4) {
+    const QuadMask live = shaded >> lane & 0xf;
+    std::memcpy(batch_.x.lane + 4 * slot, x + lane, 4 * sizeof(float));
+    std::memcpy(batch_.y.lane + 4 * slot, y + lane, 4 * sizeof(float));
+    batch_.pixel[slot] = first + lane;
+    batch_.live[slot] = live;
+    slot += live != 0;
+  }
+  batch_.quads = slot;
+}
+
+void TileRenderer::end_segment(const Primitive& primitive) {
+  const unsigned first = batch_.segment_count == 0 ? 0 : batch_.segments().back().end;
+  if (batch_.quads > first) batch_.segment_array[batch_.segment_count++] = {&primitive, first, batch_.quads};
+}
+
+void TileRenderer::shade() {
+  if (batch_.quads == 0) return;
+  const Pipeline& pipeline = *draw_->pipeline;
+  if (bound_ != draw_) interpreter_.bind(pipeline.fragment, draw_->fragment);
+  bound_ = draw_;
+  interpolate(pipeline, tile_, geometry_->varyings.data(), batch_, interpreter_);
+  const std::span live(batch_.live.data(), batch_.quads);
+  if (recording_) {
+    std::array<Work, batch_quads> work;
+    interpreter_.run(live, record_->log, work.data());
+    for (unsigned q = 0; q < live.size(); ++q) record_->quads[quad_records_[q]].work = work[q];
+  } else {
+    interpreter_.run(live);
+  }
+
+  if (pipeline.alpha_test) test_alpha(pipeline, *color_output(*pipeline.color_port)[3], batch_);
+  if (pipeline.late_z && pipeline.tests.active()) {
+    test_late(pipeline.tests,
+              pipeline.depth_port ? interpreter_.output(*pipeline.depth_port, 2) : batch_.depth,
+              pipeline.stencil_port ? &interpreter_.output(*pipeline.stencil_port, 1) : nullptr, batch_,
+              depth_.data());
+  }
+  for (const ColorWrite& write : pipeline.writes) write_target(write);
+
+  if (recording_) {
+    QuadRecord* records = record_->quads.data();
+    for (unsigned q = 0; q < live.size(); ++q) records[quad_records_[q]].passed = live[q];
+  }
+  if (draw_->query) {
+    if (queries_->empty() || queries_->back().query != *draw_->query) queries_->push_back({*draw_->query});
+    for (const QuadMask passed : live) queries_->back().fragments += std::popcount(passed);
+  }
+  batch_.quads = batch_.segment_count = 0;
+}
+
+/// Smooth points and lines scale alpha by their coverage.
+ColorLanes TileRenderer::color_output(unsigned port) {
+  ColorLanes color;
+  for (unsigned c = 0; c < 4; ++c) color[c] = &interpreter_.output(port, c);
+  if (geometry_->strokes.empty()) return color;
+  for (const Segment& segment : batch_.segments()) {
+    if (segment.primitive->stroke == Primitive::no_stroke) continue;
+    const Stroke& stroke = geometry_->strokes[segment.primitive->stroke];
+    if (!stroke.smooth) continue;
+    if (color[3] != &faded_alpha_) faded_alpha_ = *color[3];
+    color[3] = &faded_alpha_;
+    for (unsigned i = 4 * segment.first; i < 4 * segment.end; ++i) {
+      faded_alpha_.lane[i] = saturate(faded_alpha_.lane[i]) *
+                             stroke.coverage(tile_.area.x0 + static_cast<int>(batch_.x.lane[i]),
+                                             tile_.area.y0 + static_cast<int>(batch_.y.lane[i]));
+    }
+  }
+  return color;
+}
+
+/// Blends in stretches within which no pixel comes twice, which keeps API order.
+void TileRenderer::write_target(const ColorWrite& write) {
+  const ColorLanes color = color_output(write.port);
+  std::uint8_t* buffer = bytes_of(color_[write.target]);
+  const unsigned quads = batch_.quads;
+  if (batch_.segment_count == 1 || !write.reads_target()) {
+    return write_color(write, color, batch_, 0, quads, buffer);
+  }
+  QuadMask* claimed = claimed_.data();
+  for (unsigned first = 0, end = 0; first < quads; first = end) {
+    for (; end < quads && (claimed[batch_.pixel[end] / 4] & batch_.live[end]) == 0; ++end) {
+      claimed[batch_.pixel[end] / 4] |= batch_.live[end];
+    }
+    for (unsigned q = first; q < end; ++q) claimed[batch_.pixel[q] / 4] = 0;
+    write_color(write, color, batch_, first, end, buffer);
+  }
+}
+
+}  // namespace dtexl

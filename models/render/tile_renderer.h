@@ -1,0 +1,57 @@
+#pragma once
+
+#include <vector>
+
+#include "models/render/fragments.h"
+#include "models/render/pass.h"
+
+namespace dtexl {
+
+/// Fragments that one tile adds to a query.
+struct QueryCount {
+  unsigned query = 0;  ///< In DecodedPass::queries.
+  std::uint64_t fragments = 0;
+};
+
+/// Draws tiles, from their loads to their stores. One thread uses one.
+class TileRenderer {
+public:
+  /// Without `record`, a record gets only its stores.
+  TileRenderer(unsigned tile_px, bool record);
+
+  /// Replaces the contents of `record` and `queries`.
+  void render(const DecodedPass& pass, const Geometry& geometry, std::uint32_t tile, TileRecord& record,
+              std::vector<QueryCount>& queries);
+
+private:
+  void load(const Framebuffer& framebuffer);
+  void store(const Framebuffer& framebuffer);
+  void rasterize(const Primitive& primitive);
+  void apply_patterns(const Primitive& primitive, std::span<Block> blocks) const;
+  void add_quads(const Block& block);
+  void end_segment(const Primitive& primitive);
+  void shade();
+  ColorLanes color_output(unsigned port);
+  void write_target(const ColorWrite& write);
+
+  Batch batch_;
+  Lanes faded_alpha_;
+  bool recording_;
+  TileGrid tile_;
+  Interpreter interpreter_;
+  std::array<std::vector<std::uint32_t>, DTEXL_MAX_COLOR_TARGETS> color_;
+  std::vector<std::uint32_t> depth_;
+  std::vector<std::uint16_t> narrow_depth_;  ///< A 16-bit buffer on its way to or from memory.
+  std::vector<Block> blocks_;
+  std::vector<QuadMask> claimed_;  ///< For each quad of the tile; all 0 between uses.
+  std::array<std::uint32_t, batch_quads> quad_records_{};
+
+  // Of the tile that is being drawn.
+  const Geometry* geometry_ = nullptr;
+  const DecodedDraw* draw_ = nullptr;
+  const DecodedDraw* bound_ = nullptr;
+  TileRecord* record_ = nullptr;
+  std::vector<QueryCount>* queries_ = nullptr;
+};
+
+}  // namespace dtexl
