@@ -3,7 +3,12 @@
 #include <array>
 #include <cstdint>
 #include <span>
+#include <vector>
 
+#include "models/shader/code.h"
+#include "models/shader/control_flow.h"
+#include "models/shader/issue_counter.h"
+#include "models/shader/kernels.h"
 #include "models/shader/program.h"
 #include "models/shader/work.h"
 #include "models/texture/lanes.h"
@@ -26,17 +31,37 @@ public:
 
   /// Indexed as Program::inputs. The caller fills the components that the port names before each run.
   /// `face` is +1 or -1 in x; the identifiers are integers.
-  Lanes& input(unsigned port, unsigned component);
+  Lanes& input(unsigned port, unsigned component) { return planes_[code_->inputs[4 * port + component]]; }
 
   /// Indexed as Program::outputs. A component that was not written reads as 0, or 1 for w.
-  const Lanes& output(unsigned port, unsigned component) const;
+  /// Only live lanes are meaningful, and only until an input is written: the two may be one array.
+  const Lanes& output(unsigned port, unsigned component) const {
+    return planes_[code_->outputs[4 * port + component]];
+  }
 
   /// Runs one quad for each element of `live`, and clears the bits of lanes that discard.
-  /// Lanes that are not live run as helpers. Throws JobFault if a loop passes the instruction limit.
+  /// Fragments that are not live run as helpers, until their quad has no live lane. Vertices that are not
+  /// live do not run. Throws JobFault if a loop passes a limit of limits.h.
   void run(std::span<QuadMask> live);
 
   /// Also appends what each quad did to `log`, and fills one element of `work` for each.
   void run(std::span<QuadMask> live, WorkLog& log, Work* work);
+
+private:
+  void execute(std::span<QuadMask> live, WorkLog* log);
+  void evaluate(const tgsi::Op& op, unsigned lanes);
+  void move_data(const tgsi::Op& op, unsigned lanes);
+  void sample(const tgsi::TextureRead& read, unsigned quads, WorkLog* log);
+  float* memory() { return reinterpret_cast<float*>(planes_.data()); }
+
+  const Program* program_ = nullptr;
+  const Code* code_ = nullptr;
+  const Bindings* bindings_ = nullptr;
+  const tgsi::Kernels* kernels_ = nullptr;
+  std::vector<Lanes> planes_;
+  tgsi::ControlFlow flow_;
+  tgsi::IssueCounter counter_;
+  std::array<Footprint, batch_quads> footprints_;
 };
 
 }  // namespace dtexl

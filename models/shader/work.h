@@ -10,6 +10,7 @@ namespace dtexl {
 
 /// Instructions that a quad issues without waiting. If `texture.filter_steps` is not 0, the last is a texture
 /// read. A quad issues each instruction that any of its lanes runs, control flow included. END is free.
+/// A lane runs ELSE or ENDLOOP only by reaching it from the instruction before.
 struct Run {
   std::uint32_t instructions = 0;  ///< At least 1.
   Footprint texture;

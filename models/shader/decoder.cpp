@@ -1,0 +1,195 @@
+#include "models/shader/decoder.h"
+
+#include <algorithm>
+
+#include "models/shader/register_map.h"
+
+namespace dtexl::tgsi {
+namespace {
+
+using Vector = std::array<Value, 4>;
+
+class Decoder {
+public:
+  explicit Decoder(const Assembly& assembly) : assembly_(assembly), registers_(assembly, b_) {}
+
+  Decoded decode() && {
+    const auto& instructions = assembly_.instructions;
+    first_return_ = std::ranges::find(instructions, Action::leave,
+                                      [](const Instruction& i) { return i.opcode->action; }) -
+                    instructions.begin();
+    for (unsigned i = 0; i < instructions.size(); ++i) translate(i);
+    registers_.converge();
+    add_outputs();
+    return {std::move(b_.graph), std::move(read_masks_), uncounted_};
+  }
+
+private:
+  /// A source of the current instruction, with the components that have been read so far.
+  struct Fetched {
+    std::optional<RegisterMap::Place> place;
+    Vector components{};
+  };
+
+  void translate(unsigned position) {
+    current_ = &assembly_.instructions[position];
+    fetched_ = {};
+    read_masks_.emplace_back();
+    ++uncounted_;
+    switch (current_->opcode->form) {
+      case Form::each:
+      case Form::replicated: write(arithmetic()); break;
+      case Form::texture: write(sample()); break;
+      case Form::texture_size: write(texture_size()); break;
+      case Form::control: control(position); break;
+      case Form::nothing: break;
+    }
+  }
+
+  Value fetch(unsigned source, unsigned channel) {
+    const SourceRegister& r = current_->sources[source];
+    const unsigned component = r.swizzle[channel];
+    Fetched& fetched = fetched_[source];
+    Value& value = fetched.components[component];
+    if (value != no_value) return value;
+
+    read_masks_.back()[source] |= 1U << component;
+    if (!fetched.place) fetched.place = registers_.locate(r);
+    value = registers_.read(*fetched.place, component);
+    const bool integer = (current_->opcode->integers >> source & 1) != 0;
+    if (r.absolute) value = b_(integer ? Alu::int_absolute : Alu::absolute, value);
+    if (r.negate) value = b_(integer ? Alu::int_negate : Alu::negate, value);
+    return value;
+  }
+
+  Value evaluate(unsigned channel) {
+    const Opcode& opcode = *current_->opcode;
+    if (opcode.formula != nullptr)
+      return opcode.formula(b_, [this](unsigned source, unsigned c) { return fetch(source, c); }, channel);
+    std::array<Value, 3> operands{};
+    for (unsigned i = 0; i < opcode.sources; ++i) operands[i] = fetch(i, channel);
+    return b_(opcode.alu, operands[0], operands[1], operands[2]);
+  }
+
+  /// Every result is complete before any is stored, since the destination may also be a source.
+  void write(Vector results) {
+    for (unsigned c = x; c <= w; ++c) {
+      if (!current_->writes(c)) continue;
+      results[c] = current_->saturate ? b_(Alu::saturate, results[c]) : b_.snapshot(results[c]);
+    }
+    const RegisterMap::Place place = registers_.locate(current_->destination);
+    for (unsigned c = x; c <= w; ++c) {
+      if (current_->writes(c)) registers_.write(place, c, results[c]);
+    }
+  }
+
+  Vector arithmetic() {
+    Vector results{};
+    if (current_->opcode->form == Form::replicated) results.fill(evaluate(x));
+    for (unsigned c = x; c <= w; ++c) {
+      if (current_->writes(c) && results[c] == no_value) results[c] = evaluate(c);
+    }
+    return results;
+  }
+
+  std::vector<Value> texture_arguments() {
+    const Opcode& opcode = *current_->opcode;
+    const TextureTarget& target = *current_->target;
+    const auto projected = [&](unsigned c) {
+      return opcode.extra == Extra::divisor_in_w ? b_(Alu::divide, fetch(0, c), fetch(0, w)) : fetch(0, c);
+    };
+    std::vector<Value> arguments(TextureRead::arguments);
+    for (unsigned c = 0; c < target.dimensions; ++c) {
+      arguments[TextureRead::coord + c] = projected(c);
+      if (opcode.mode != LodMode::gradients) continue;
+      arguments[TextureRead::ddx + c] = fetch(1, c);
+      arguments[TextureRead::ddy + c] = fetch(2, c);
+    }
+    if (target.layered) arguments[TextureRead::coord + target.dimensions] = fetch(0, target.dimensions);
+    if (target.reference != 0) arguments[TextureRead::reference] = projected(target.reference);
+    if (opcode.extra == Extra::lod_in_second) arguments[TextureRead::lod] = fetch(1, x);
+    // A rectangle has one level, and Mesa leaves w undefined when it fetches from one.
+    if (opcode.extra == Extra::lod_in_w && (target.normalized || opcode.mode != LodMode::fetch))
+      arguments[TextureRead::lod] = fetch(0, w);
+    for (Value& argument : arguments) argument = b_.in_plane(argument);
+    return arguments;
+  }
+
+  Vector sample() {
+    LodMode mode = current_->opcode->mode;
+    if (mode == LodMode::implicit && assembly_.program.stage == Stage::vertex) mode = LodMode::given;
+    const std::uint32_t read = b_.graph.reads.size();
+    b_.graph.reads.push_back({current_->sampler, mode, current_->target->normalized, current_->texel_offset});
+
+    Vector results{b_.make(), b_.make(), b_.make(), b_.make()};
+    b_.emit({.action = Action::sample, .detail = read, .issued = std::exchange(uncounted_, 0)},
+            {results.begin(), results.end()}, texture_arguments());
+    if (!registers_.divergent()) return results;
+    // Idle lanes get any value, which a derivative must not see.
+    for (Value& result : results) result = b_.evaluate({.action = Action::select_active}, {result, zero});
+    return results;
+  }
+
+  Vector texture_size() {
+    const TextureTarget& target = *current_->target;
+    const Value level = target.normalized ? fetch(0, x) : zero;
+    Vector results{};
+    for (std::uint8_t c = x; c <= w; ++c)
+      results[c] =
+          b_.evaluate({.action = Action::texture_size, .component = c, .detail = current_->sampler}, {level});
+    if (target.layered) results[target.dimensions] = results[z];
+    return results;
+  }
+
+  std::span<const Instruction> between(std::size_t first, std::size_t end) const {
+    return std::span{assembly_.instructions}.subspan(first, end - first);
+  }
+
+  void control(unsigned position) {
+    const Action action = current_->opcode->action;
+    const unsigned partner = current_->partner;
+    const bool opens = action == Action::begin_if || action == Action::begin_loop;
+    if (!registers_.divergent() && (opens || action == Action::leave)) {
+      // Lanes that return never rejoin the others.
+      region_end_ = opens && partner < first_return_ ? partner : assembly_.instructions.size();
+      registers_.diverge(between(position, region_end_));
+    }
+
+    // ENDIF is issued by the lanes of both branches, so it counts with what follows.
+    const unsigned deferred = action == Action::end_if ? 1 : 0;
+    const Op op{.action = action,
+                .depth = static_cast<std::uint8_t>(current_->depth),
+                .issued = std::exchange(uncounted_, deferred) - deferred};
+    b_.emit(op, {}, {current_->opcode->formula != nullptr ? evaluate(x) : no_value});
+
+    if (action == Action::begin_loop) registers_.join(between(position, partner));
+    if (action == Action::begin_else || action == Action::end_if || action == Action::end_loop)
+      registers_.join(between(partner, position));
+    if (position == region_end_) registers_.converge();
+  }
+
+  void add_outputs() {
+    const auto& ports = assembly_.declared[out_file];
+    for (unsigned i = 0; i < ports.size(); ++i) {
+      if (!ports[i]) continue;
+      const RegisterMap::Place place = registers_.locate(direct(out_file, i));
+      for (unsigned c = x; c <= w; ++c) b_.graph.outputs.push_back(b_.in_plane(registers_.read(place, c)));
+    }
+  }
+
+  const Assembly& assembly_;
+  Builder b_;
+  RegisterMap registers_;
+  std::vector<ReadMasks> read_masks_;
+  const Instruction* current_ = nullptr;
+  std::array<Fetched, 3> fetched_;
+  std::uint32_t uncounted_ = 0;  ///< Instructions that no operation counts yet.
+  std::size_t first_return_ = 0;
+  std::size_t region_end_ = 0;  ///< Where lanes that diverged will all run again.
+};
+
+}  // namespace
+
+Decoded decode(const Assembly& assembly) { return Decoder{assembly}.decode(); }
+
+}  // namespace dtexl::tgsi
