@@ -4,7 +4,6 @@
 #include <cctype>
 #include <filesystem>
 
-#include "models/base/log.h"
 #include "models/base/suggest.h"
 #include "platform/workload/builtin/builtins.h"
 #include "platform/workload/gltf/gltf.h"
@@ -61,7 +60,8 @@ std::unique_ptr<Workload> open_workload(const std::string& source, const Workloa
   if (extension == ".gltf" || extension == ".glb") return open_gltf(source, options);
 
   if (options.camera.index || options.camera.placement) {
-    log_warning(fmt::format("{}: the choice of camera applies only to glTF files", source));
+    throw InputError("{}: only a glTF file has a camera to choose; leave out --camera, --eye and --target",
+                     source);
   }
   if (source.starts_with(builtin_prefix)) return open_builtin(source, options);
 
