@@ -15,7 +15,7 @@ namespace {
 
 constexpr double metres_per_frame = 0.8;  // 86 km/h at 30 frames a second
 constexpr double sky_radius = 700;
-constexpr double furniture_range = 170;
+constexpr double furniture_range = 180;
 
 /// False only if the box lies wholly outside one plane of the view.
 bool may_be_seen(const Bounds& bounds, const glm::dmat4& to_clip) {
@@ -63,12 +63,12 @@ public:
     const glm::dvec3 player(lane_at(travelled), 0, 0);
     const std::vector<Instance> scene = populate(travelled);
 
-    const glm::dvec3 eye(0.8 * lane_at(travelled - 6), 2.7, 6.8);
+    const glm::dvec3 eye(0.8 * lane_at(travelled - 6), 2.9, 8.4);
     const glm::dmat4 lens =
         perspective(1.0, static_cast<double>(info_.width) / info_.height, 1, 2 * sky_radius);
     const glm::dmat4 from_sun = sun_view();
     const glm::dmat4 to_texture = glm::scale(placed(glm::dvec3(0.5)), {0.5, -0.5, 0.5});
-    const Viewpoint camera{lens * glm::lookAt(eye, player + glm::dvec3(0, 3.4, -14), {0, 1, 0}),
+    const Viewpoint camera{lens * glm::lookAt(eye, player + glm::dvec3(0, 2.6, -14), {0, 1, 0}),
                            to_texture * from_sun, eye};
     const glm::dmat4 from_above =
         glm::ortho(-70.0, 70.0, -70.0, 70.0, 1.0, 101.0) *
@@ -119,7 +119,9 @@ private:
         {cars_.data(), placed({lane_at(travelled), 0, 0}, -0.12 * cosine(travelled / 23))}};
     const auto first_row = static_cast<std::int64_t>(travelled / block_pitch) - 1;
     for (std::int64_t row = first_row; row < first_row + 9; ++row) {
-      for (int column = -3; column < 3; ++column) {
+      // Nearer blocks hide the side streets of distant rows.
+      const int columns = row < first_row + 4 ? 2 : 1;
+      for (int column = -columns; column < columns; ++column) {
         const glm::dvec3 centre((column + 0.5) * block_pitch, 0,
                                 travelled - static_cast<double>(row) * block_pitch - 8);
         const std::uint32_t choice = scramble(static_cast<std::uint32_t>(row), column);
@@ -129,9 +131,9 @@ private:
       }
     }
     constexpr double loop = 240;
-    for (unsigned car = 0; car < 15; ++car) {
+    for (unsigned car = 0; car < 12; ++car) {
       const double lane = std::array{5.7, -2.0, -5.7}[car % 3], closing_speed = lane > 0 ? 0.4 : 1.6;
-      const double z = std::fmod(travelled * closing_speed + 16 * car + 9 * chance(car), loop) - loop + 14;
+      const double z = std::fmod(travelled * closing_speed + 19 * car + 9 * chance(car), loop) - loop + 14;
       scene.push_back(
           {&cars_[1 + car % (cars_.size() - 1)], placed({lane, 0, z}, lane > 0 ? 0 : std::numbers::pi)});
     }

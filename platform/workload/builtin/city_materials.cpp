@@ -27,7 +27,7 @@ constexpr const char* lit_vertex = R"(
     RSQ $near.x, $view.wwww
     MUL $view.w, $view, $near.xxxx
     MAD_SAT OUT[3].w, $view, {0.0025}, {-0.06}
-    MAD $lifted, IN[3], {0.12, 0.12, 0.12, 0}, IN[0]
+    MAD $lifted, IN[3], {0.18, 0.18, 0.18, 0}, IN[0]
     DP4 OUT[4].x, $lifted, CONST[4]
     DP4 OUT[4].y, $lifted, CONST[5]
     DP4 OUT[4].z, $lifted, CONST[6]
