@@ -2,8 +2,8 @@
 
 namespace dtexl {
 
-Geometry::Geometry(const sc_core::sc_module_name& name, Clock& clock, const GpuConfig& config,
-                   CounterRegistry& counters)
+GeometryUnit::GeometryUnit(const sc_core::sc_module_name& name, Clock& clock, const GpuConfig& config,
+                           CounterRegistry& counters)
     : sc_module(name),
       Clocked(clock),
       to_vertex_cache("to_vertex_cache", clock, *this),
@@ -16,7 +16,7 @@ Geometry::Geometry(const sc_core::sc_module_name& name, Clock& clock, const GpuC
   }
 }
 
-void Geometry::step(Cycle now) {
+void GeometryUnit::step(Cycle now) {
   const PassItem* pass = from_command_processor.peek(now);
   if (pass == nullptr) return;
   const GeometryRecord& geometry = *pass->geometry;
@@ -35,7 +35,7 @@ void Geometry::step(Cycle now) {
   }
 }
 
-void Geometry::fetch(const GeometryRecord& geometry, Cycle now) {
+void GeometryUnit::fetch(const GeometryRecord& geometry, Cycle now) {
   while (at_.fetched < geometry.groups.size() &&
          at_.fetched < std::min(at_.shaded, at_.needed) + lines_.size()) {
     const VertexGroup& group = geometry.groups[at_.fetched];
@@ -51,7 +51,7 @@ void Geometry::fetch(const GeometryRecord& geometry, Cycle now) {
   }
 }
 
-void Geometry::dispatch(const GeometryRecord& geometry, Cycle now) {
+void GeometryUnit::dispatch(const GeometryRecord& geometry, Cycle now) {
   for (; at_.dispatched < at_.fetched; ++at_.dispatched) {
     StreamOutput<VertexItem>& core = to_cores[at_.dispatched % to_cores.size()];
     if (!reached(lines_[at_.dispatched % lines_.size()].complete(), now)) return;
@@ -60,7 +60,7 @@ void Geometry::dispatch(const GeometryRecord& geometry, Cycle now) {
   }
 }
 
-void Geometry::assemble(const PassItem& pass, Cycle now) {
+void GeometryUnit::assemble(const PassItem& pass, Cycle now) {
   while (at_.assembled < pass.geometry->assembled.size()) {
     const AssembledPrimitive& primitive = pass.geometry->assembled[at_.assembled];
     at_.needed = std::max(at_.needed, primitive.last_group);
@@ -80,7 +80,7 @@ void Geometry::assemble(const PassItem& pass, Cycle now) {
   at_.needed = pass.geometry->groups.size();
 }
 
-void Geometry::answered(std::uintptr_t tag, Cycle cycle) {
+void GeometryUnit::answered(std::uintptr_t tag, Cycle cycle) {
   lines_[tag].arrive(cycle);
   wake(lines_[tag].complete());
 }

@@ -14,7 +14,7 @@ namespace dtexl {
 /// group of four vertices a cycle to the shader cores in turn. It assembles, clips and culls one primitive a
 /// cycle, in order, once its vertices are back. A draw shades no vertex twice, as if its vertex store had no
 /// limit.
-class Geometry final : public sc_core::sc_module, private Clocked, private Requester::Owner {
+class GeometryUnit final : public sc_core::sc_module, private Clocked, private Requester::Owner {
 public:
   StreamInput<PassItem> from_command_processor{"from_command_processor", *this, 1};
   Requester to_vertex_cache;
@@ -22,8 +22,8 @@ public:
   std::deque<StreamInput<VertexItem>> from_cores;
   StreamOutput<BinItem> to_tiler{"to_tiler", *this};
 
-  Geometry(const sc_core::sc_module_name& name, Clock& clock, const GpuConfig& config,
-           CounterRegistry& counters);
+  GeometryUnit(const sc_core::sc_module_name& name, Clock& clock, const GpuConfig& config,
+               CounterRegistry& counters);
 
 private:
   /// How far the pass has got. Groups go through these in order.

@@ -157,7 +157,7 @@ struct Gpu::Units final : GpuControl {
   TileFetcher tile_fetcher{"tile_fetcher",   clock, config,
                            parameter_buffer, tiles, [this](AddressRange range) { drop_parameters(range); }};
   Tiler tiler{"tiler", clock, config, parameter_buffer, counters};
-  Geometry geometry{"geometry", clock, config, counters};
+  GeometryUnit geometry{"geometry", clock, config, counters};
 };
 
 Gpu::Gpu(const sc_core::sc_module_name& name, const GpuConfig& config, CounterRegistry& counters,
