@@ -71,6 +71,7 @@ struct Assembly {
   std::array<std::vector<std::optional<Port>>, lane_files> declared;
   std::vector<std::array<std::uint32_t, 4>> immediates;
   std::vector<Instruction> instructions;
+  unsigned register_bits = 32;  ///< Our own PROPERTY REGISTER_BITS. It changes no result.
 };
 
 Assembly parse_assembly(std::string_view text);

@@ -104,6 +104,12 @@ Assembly Parser::parse() && {
 
 void Parser::property() {
   const std::string_view name = in_.word("a property");
+  if (name == "REGISTER_BITS") {
+    const auto bits = in_.integer("a number of bits", 0, UINT32_MAX);
+    if (bits != 16 && bits != 32) in_.fail("REGISTER_BITS is {}, but must be 16 or 32", bits);
+    assembly_.register_bits = bits;
+    return;
+  }
   const auto flag = look_up(flags, name);
   if (!flag && !is_among(hint_properties, name)) in_.fail("the property {} is not supported", name);
   const std::string_view value = in_.word("the property's value");

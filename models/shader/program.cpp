@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "models/base/units.h"
 #include "models/shader/decoder.h"
 #include "models/shader/linker.h"
 #include "models/shader/liveness.h"
@@ -63,7 +64,8 @@ Program parse_program(std::string_view tgsi) {
   program.inputs = input_ports(assembly, code);
   program.outputs = output_ports(assembly);
   program.instructions = assembly.instructions.size();
-  program.registers = std::max(1U, count_live_temporaries(assembly, decoded.read_masks));
+  const unsigned temporaries = std::max(1U, count_live_temporaries(assembly, decoded.read_masks));
+  program.registers = divide_up(temporaries * assembly.register_bits, 32);
   program.code = std::make_shared<const Code>(std::move(code));
   return program;
 }

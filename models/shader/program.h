@@ -52,7 +52,7 @@ struct Program {
   std::vector<Port> inputs;  ///< IN registers and system values.
   std::vector<Port> outputs;
   unsigned instructions = 0;   ///< Without END.
-  unsigned registers = 0;      ///< Four-component temporaries that one lane needs at once.
+  unsigned registers = 0;      ///< Four-component, 32-bit registers that one lane needs at once.
   std::uint32_t samplers = 0;  ///< A bit for each texture slot in use.
   bool may_discard = false;
   bool color_writes_all_targets = false;

@@ -168,6 +168,14 @@ TEST(Registers, AreCountedWhileTheyMayStillBeRead) {
   EXPECT_EQ(registers(between + "DP4 OUT[0], TEMP[0], IN[0]"), 3);
 }
 
+TEST(Registers, HoldTwoHalfPrecisionTemporariesEach) {
+  const std::string three =
+      "MOV TEMP[0], IN[0]  MOV TEMP[1], IN[1]  MOV TEMP[2], IN[2]  MAD OUT[0], TEMP[0], TEMP[1], TEMP[2]";
+  EXPECT_EQ(registers("PROPERTY REGISTER_BITS 32 " + three), 3);
+  EXPECT_EQ(registers("PROPERTY REGISTER_BITS 16 " + three), 2);
+  EXPECT_THROW(registers("PROPERTY REGISTER_BITS 24 " + three), JobFault);
+}
+
 TEST(Registers, LoopsKeepWhatTheNextIterationReads) {
   const std::string body = R"(MOV OUT[0], TEMP[0]
     MOV TEMP[1], IN[1]  MOV TEMP[2], IN[2]  ADD OUT[0], TEMP[1], TEMP[2] )";
