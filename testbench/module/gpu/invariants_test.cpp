@@ -1,0 +1,199 @@
+#include <gtest/gtest.h>
+
+#include <random>
+#include <set>
+
+#include "testbench/module/gpu/rig.h"
+#include "testbench/support/scene.h"
+
+namespace dtexl {
+namespace {
+
+void expect_identities(const Counts& counts, unsigned cores) {
+  const auto n = [&](const std::string& name) { return counts.at(name); };
+  for (const std::string cache : {"l1", "l2", "vertex_cache", "tile_cache", "instruction_cache"}) {
+    EXPECT_EQ(n(cache + ".accesses"), n(cache + ".hits") + n(cache + ".merged") + n(cache + ".misses"))
+        << cache;
+  }
+  EXPECT_EQ(n("l2.texture_accesses"), n("l1.misses"));
+  EXPECT_EQ(n("l2.accesses"), n("l2.texture_accesses") + n("l2.vertex_accesses") + n("l2.tile_accesses") +
+                                  n("l2.instruction_accesses"));
+  EXPECT_EQ(n("raster.quads"), n("shader.quads") + n("early_z.rejected_quads"));
+  EXPECT_EQ(n("blend.quads"), n("shader.quads"));
+  EXPECT_EQ(n("dram.write_bytes"), n("flush.stored_bytes") + n("l2.write_backs") * line_bytes);
+
+  std::uint64_t quads = 0;
+  for (unsigned i = 0; i < cores; ++i) {
+    const std::string core = "core" + std::to_string(i);
+    quads += n(core + ".quads");
+    EXPECT_EQ(n(core + ".busy_cycles") + n(core + ".texture_cycles") + n(core + ".barrier_cycles") +
+                  n(core + ".starved_cycles"),
+              n("cycles"));
+  }
+  EXPECT_EQ(quads, n("shader.quads"));
+  EXPECT_GT(n("l1.misses"), 0);
+}
+
+class Builtin : public testing::TestWithParam<const char*> {};
+
+TEST_P(Builtin, EverySchedulerKeepsTheIdentitiesThePictureAndTheFlushTraffic) {
+  const BuiltinFrame frame(GetParam(), {.screen = {250, 130}});
+  std::deque<Rig> rigs;
+  rigs.emplace_back(Config{});
+  rigs.emplace_back(coarse(Barriers::coupled));
+  rigs.emplace_back(coarse(Barriers::decoupled));
+  const Bytes expected = untimed_picture(frame.steps, frame.image);
+  std::set<std::uint64_t> stored;
+  for (Rig& rig : rigs) {
+    const Counts counts = rig.play(frame.steps);
+    expect_identities(counts, 4);
+    EXPECT_TRUE(rig.driver.read_picture(frame.image).rgb == expected);
+    stored.insert(counts.at("flush.stored_bytes"));
+  }
+  EXPECT_EQ(stored.size(), 1);
+}
+
+TEST_P(Builtin, TwoRunsCountTheSameOnAnyNumberOfThreads) {
+  const BuiltinFrame frame(GetParam(), {.screen = {250, 130}});
+  Rig one(coarse(Barriers::decoupled), 1), three(coarse(Barriers::decoupled), 3);
+  EXPECT_EQ(one.play(frame.steps), three.play(frame.steps));
+}
+
+INSTANTIATE_TEST_SUITE_P(Games, Builtin, testing::Values("builtin:city", "builtin:sprites"));
+
+/// Small values are the likeliest, because short queues and tiny caches are where a stall can turn into a
+/// deadlock.
+class RandomConfig : public ParameterVisitor {
+public:
+  explicit RandomConfig(unsigned seed) : random_(seed) {}
+
+  Config next() {
+    while (true) {
+      Config config;
+      config.gpu.describe(*this);
+      group("dram", config.dram);
+      try {
+        config.check();
+        return config;
+      } catch (const ConfigConflict&) {
+        continue;
+      }
+    }
+  }
+
+  void field(unsigned& value, const Parameter& parameter) override {
+    if (parameter.name.ends_with("_mib")) return;
+    const unsigned small = static_cast<unsigned>(parameter.min) << random_() % 5;
+    const std::array<unsigned, 4> choices{static_cast<unsigned>(parameter.min), small, value,
+                                          parameter.power_of_two ? small : 3};
+    value = std::min<unsigned>(choices[random_() % 4], parameter.max);
+  }
+
+  void field(double& value, const Parameter&) override { value *= (1 + random_() % 20) / 10.0; }
+
+  void field(std::string& value, const Parameter&, const std::vector<Choice>& choices) override {
+    value = choices[random_() % choices.size()].name;
+  }
+
+private:
+  std::mt19937 random_;
+};
+
+/// Overlapping triangles of every kind, in two passes, the second of which loads what the first stored.
+struct Clutter : scene::Scene {
+  explicit Clutter(unsigned seed) : Scene(150, 70) {
+    std::mt19937 random(seed);
+    const auto unit = [&] { return static_cast<float>(random() % 1024) / 1024; };
+    Bytes texels(64 * 64 * 4);
+    for (std::uint8_t& byte : texels) byte = random();
+    const ResourceId texture = image({.width = 64, .height = 64}, share_bytes(texels));
+    color = target(DTEXL_FORMAT_RGBA8, seed % 2 == 0);
+    const ResourceId depth = target(DTEXL_FORMAT_Z24S8);
+
+    for (int index = 0; index < 2; ++index) {
+      std::vector<Draw> draws;
+      for (int i = 0; i < 8; ++i) {
+        std::vector<scene::Vertex> vertices(12);
+        for (scene::Vertex& v : vertices)
+          v = {unit() * 170 - 10, unit() * 90 - 10, unit(), 1, {unit(), unit(), 0, unit()}};
+        Draw next = draw(DTEXL_TRIANGLES, vertices, i % 3 == 0 ? scene::show_value : scene::show_texture);
+        next.fragment.textures = {{.image = texture}};
+        next.state.tests.alpha_enable = i % 4 == 1;
+        next.state.tests.alpha_compare = DTEXL_COMPARE_GREATER;
+        next.state.tests.alpha_reference = 0.5F;
+        draws.push_back(scene::with_blend(scene::with_depth_test(next, DTEXL_COMPARE_LESS, i % 2 == 1)));
+      }
+      Pass& added = pass(color, depth, draws);
+      if (index == 1) added.color[0].use.load = added.depth.use.load = DTEXL_LOAD_KEEP;
+    }
+  }
+
+  ResourceId color;
+};
+
+/// Follows the quads that reach the blenders, against the tile records that list them in API order.
+class BlendOrder {
+public:
+  explicit BlendOrder(Gpu& gpu) {
+    gpu.set_probe([this](unsigned, const QuadItem& quad, Cycle) { see(quad); });
+  }
+
+  /// Quads that were listed and have not been blended.
+  std::size_t missing() const { return expected_.size(); }
+  std::uint64_t out_of_order = 0, seen = 0;
+
+private:
+  using Position = std::tuple<std::uint32_t, unsigned, unsigned>;
+
+  void see(const QuadItem& quad) {
+    const TileRecord& record = *quad.tile->record;
+    if (left_[record.tile] == 0) {
+      for (const QuadRecord& listed : record.quads) {
+        if (listed.shaded == 0) continue;
+        expected_.emplace(Position{record.tile, listed.x, listed.y}, &listed);
+        ++left_[record.tile];
+      }
+    }
+    ++seen;
+    --left_[record.tile];
+    const auto next = expected_.lower_bound({record.tile, quad.record->x, quad.record->y});
+    if (next == expected_.end() || next->second != quad.record) {
+      ++out_of_order;
+    } else {
+      expected_.erase(next);
+    }
+  }
+
+  std::multimap<Position, const QuadRecord*> expected_;
+  std::map<std::uint32_t, std::size_t> left_;
+};
+
+class RandomMachines : public testing::TestWithParam<unsigned> {};
+
+TEST_P(RandomMachines, HandleEachQuadOnceAndKeepEachPixelsBlendOrder) {
+  const Clutter clutter(GetParam());
+  const Bytes expected = untimed_picture(clutter.steps, clutter.color);
+  RandomConfig configs(GetParam());
+  std::deque<Rig> rigs;
+  rigs.emplace_back(Config{});
+  for (int i = 0; i < 25; ++i) rigs.emplace_back(configs.next());
+
+  std::set<std::uint64_t> quads;
+  for (Rig& rig : rigs) {
+    SCOPED_TRACE(rig.name());
+    BlendOrder order(rig.gpu);
+    const Counts counts = rig.play(clutter.steps);
+    expect_identities(counts, rig.config.gpu.gpu.cores);
+    EXPECT_EQ(order.out_of_order, 0);
+    EXPECT_EQ(order.missing(), 0);
+    EXPECT_GT(counts.at("early_z.late_quads"), 0);
+    EXPECT_TRUE(rig.driver.read_picture(clutter.color).rgb == expected);
+    quads.insert(order.seen);
+  }
+  EXPECT_EQ(quads.size(), 1);
+}
+
+INSTANTIATE_TEST_SUITE_P(Seeds, RandomMachines, testing::Range(1U, 9U));
+
+}  // namespace
+}  // namespace dtexl
