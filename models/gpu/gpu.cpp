@@ -3,7 +3,7 @@
 #include "models/gpu/command_processor.h"
 #include "models/gpu/early_z.h"
 #include "models/gpu/flusher.h"
-#include "models/gpu/geometry.h"
+#include "models/gpu/geometry_unit.h"
 #include "models/gpu/l2.h"
 #include "models/gpu/rasterizer.h"
 #include "models/gpu/shader_core.h"

@@ -18,8 +18,9 @@ using Counts = std::map<std::string, std::uint64_t>;
 /// A GPU with its own DRAM and driver. A test builds all the rigs that it needs before it runs the first.
 class Rig : public sc_core::sc_module {
 public:
-  explicit Rig(const Config& machine, unsigned threads = 1)
-      : sc_module(sc_core::sc_module_name(sc_core::sc_gen_unique_name("rig"))),
+  explicit Rig(const Config& machine, unsigned threads = 1,
+               const sc_core::sc_module_name& name = sc_core::sc_gen_unique_name("rig"))
+      : sc_module(name),
         config(machine),
         gpu("gpu", config.gpu, registry, threads),
         dram("dram", memory.bytes(), config.dram, config.gpu.gpu.clock_mhz, registry),

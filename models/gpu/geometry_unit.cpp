@@ -1,4 +1,4 @@
-#include "models/gpu/geometry.h"
+#include "models/gpu/geometry_unit.h"
 
 namespace dtexl {
 
