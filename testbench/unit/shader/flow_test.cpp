@@ -6,11 +6,6 @@
 namespace dtexl {
 namespace {
 
-using testing::Each;
-using testing::ElementsAre;
-using testing::HasSubstr;
-using testing::ThrowsMessage;
-
 /// Adds 1 to OUT[0].x until it reaches IN[0].x. Five instructions to an iteration, and three to leave.
 const std::string count_up = R"(
   BGNLOOP

@@ -6,8 +6,6 @@
 namespace dtexl {
 namespace {
 
-using testing::Each;
-using testing::ElementsAre;
 using testing::FloatNear;
 using testing::Pointwise;
 

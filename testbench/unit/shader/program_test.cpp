@@ -3,10 +3,7 @@
 namespace dtexl {
 namespace {
 
-using testing::ElementsAre;
 using testing::FieldsAre;
-using testing::HasSubstr;
-using testing::ThrowsMessage;
 
 std::string repeated(const std::string& text, unsigned count) {
   std::string all;

@@ -5,11 +5,6 @@
 namespace dtexl {
 namespace {
 
-using testing::Each;
-using testing::ElementsAre;
-using testing::HasSubstr;
-using testing::ThrowsMessage;
-
 /// Textures of side 8 whose texels hold their own (x, y, layer, level), read without filtering.
 class Sampling : public testing::Test {
 protected:
@@ -23,7 +18,7 @@ protected:
                          : kind == DTEXL_IMAGE_CUBE ? 6U
                          : kind == DTEXL_IMAGE_3D   ? 8U
                                                     : 1U,
-               .format = shadow ? DTEXL_FORMAT_Z32F : DTEXL_FORMAT_RGBA32F,
+               .format = static_cast<std::uint16_t>(shadow ? DTEXL_FORMAT_Z32F : DTEXL_FORMAT_RGBA32F),
                .kind = static_cast<std::uint8_t>(kind),
                .layout = DTEXL_LAYOUT_LINEAR,
                .levels = 4};

@@ -12,6 +12,11 @@
 
 namespace dtexl {
 
+using testing::Each;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
 using Floats = std::vector<float>;
 using Counts = std::vector<unsigned>;
 
