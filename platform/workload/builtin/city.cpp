@@ -204,7 +204,7 @@ private:
     draw_button(batch_, {84, size.y - 90}, -1);
     draw_button(batch_, {216, size.y - 90}, 1);
 
-    const glm::vec2 dial = size - 120.0F;
+    const glm::vec2 dial = size - glm::vec2(120, size.x < 512 ? 260 : 120);  // clear of the buttons
     const double speed = 86 + 3 * sine(frame / 9.0);
     batch_.add(icon(Icon::disc, around(dial, 200, 200), rgb(0x101828, 0.55F)));
     for (int tick = 0; tick <= 24; ++tick) {

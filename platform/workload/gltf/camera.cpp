@@ -29,7 +29,7 @@ Camera look_at(const glm::dvec3& eye, const glm::dvec3& target, const Bounds& sc
 
 /// From the front, a little above and to the right, as close as shows the whole of the bounds.
 Camera framing(const Bounds& scene, double aspect) {
-  const glm::dvec3 back = glm::normalize(glm::dvec3(0.3, 0.3, 1));
+  const glm::dvec3 back = glm::normalize(glm::dvec3(0.6, 0.5, 1));
   const glm::dmat3 turn(glm::lookAt(back, {0, 0, 0}, {0, 1, 0}));
   const glm::dmat4 lens = perspective(default_yfov, aspect, 1, 2);
   constexpr double margin = 1.1;

@@ -12,12 +12,12 @@ constexpr unsigned world_rows = 4, normal_rows = 7, to_eye_rows = 10, handedness
                    instance_constant_count = 14;
 
 // A sun that casts no shadow, and ambient light that is brighter from above and to one side, so that the
-// walls of a room differ. A white surface that faces the sun is about white.
+// walls of a room differ. A white surface that faces the sun just saturates.
 constexpr const char* to_sun = "{0.48, 0.8, 0.36, 0}";
-constexpr const char* sun_color = "{0.66, 0.62, 0.54, 0}";
+constexpr const char* sun_color = "{0.6, 0.56, 0.48, 0}";
 constexpr const char* ambient_axis = "{-0.3, 0.85, 0.43, 0}";
-constexpr const char* ambient_mean = "{0.38, 0.39, 0.42, 0}";
-constexpr const char* ambient_slope = "{0.1, 0.12, 0.16, 0}";
+constexpr const char* ambient_mean = "{0.5, 0.51, 0.54, 0}";
+constexpr const char* ambient_slope = "{0.12, 0.14, 0.18, 0}";
 
 /// Writes the fragment program, and adds to the vertex program whatever that turns out to need.
 class Writer {

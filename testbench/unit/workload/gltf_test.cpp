@@ -101,7 +101,7 @@ protected:
   }
 
   // The documented red light on a surface that faces +Z.
-  static constexpr double ambient = 0.38 + 0.1 * 0.43, sun = 0.66 * 0.36;
+  static constexpr double ambient = 0.5 + 0.12 * 0.43, sun = 0.6 * 0.36;
 };
 
 TEST_F(LitBench, ASurfaceWithoutNormalsIsLitByItsFaces) {
