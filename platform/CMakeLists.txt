@@ -2,10 +2,12 @@ find_package(glm REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(TinyGLTF REQUIRED)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 
 pkg_check_modules(STB REQUIRED IMPORTED_TARGET stb)
 dtexl_folder(workload PUBLIC dtexl_render PRIVATE glm::glm PkgConfig::XXHASH)
 target_link_libraries(dtexl_workload PRIVATE TinyGLTF::TinyGLTF nlohmann_json::nlohmann_json PkgConfig::STB)
+target_link_libraries(dtexl_workload PRIVATE PkgConfig::ZSTD)
 
 dtexl_folder(driver PUBLIC dtexl_workload)
 

@@ -6,6 +6,7 @@
 
 #include "models/base/suggest.h"
 #include "platform/workload/builtin/builtins.h"
+#include "platform/workload/dtx/reader.h"
 #include "platform/workload/gltf/gltf.h"
 
 namespace dtexl {
@@ -64,6 +65,7 @@ std::unique_ptr<Workload> open_workload(const std::string& source, const Workloa
                      source);
   }
   if (source.starts_with(builtin_prefix)) return open_builtin(source, options);
+  if (extension == ".dtx") return open_capture(source);
 
   const bool bare_word = extension.empty() && source.find('/') == std::string::npos;
   const std::string as_builtin = std::string(builtin_prefix) + source;

@@ -1,0 +1,124 @@
+#include "platform/workload/dtx/writer.h"
+
+#include <bit>
+#include <stdexcept>
+#include <unordered_map>
+
+#include "platform/workload/dtx/container.h"
+#include "platform/workload/dtx/fields.h"
+
+namespace dtexl {
+namespace {
+
+class Encoder : public FieldWalker<Encoder> {
+public:
+  static std::uint32_t version() { return capture_version; }
+
+  /// The result holds until the next call.
+  std::span<const std::uint8_t> record(std::uint64_t tag, const auto&... values) {
+    bytes_.clear();
+    (*this)(tag, values...);
+    check_limit(bytes_.size(), max_record_bytes, "bytes");
+    return bytes_;
+  }
+
+  void list(const auto& elements, std::size_t limit, std::string_view what) {
+    check_limit(elements.size(), limit, what);
+    number(elements.size());
+    for (const auto& element : elements) (*this)(element);
+  }
+
+  void scalar(auto value) { number(value); }
+  void scalar(std::int32_t value) { number(static_cast<std::uint32_t>(value)); }
+
+  void scalar(float value) {
+    for (unsigned i = 0; i < 4; ++i) bytes_.push_back(std::bit_cast<std::uint32_t>(value) >> 8 * i);
+  }
+
+  void scalar(const std::string& text) {
+    number(text.size());
+    bytes_.insert(bytes_.end(), text.begin(), text.end());
+  }
+
+  void scalar(const SharedBytes& data) {
+    number(data ? data->size() + 1 : 0);
+    if (data) bytes_.insert(bytes_.end(), data->begin(), data->end());
+  }
+
+private:
+  void number(std::uint64_t value) {
+    for (; value >= 0x80; value >>= 7) bytes_.push_back(value | 0x80);
+    bytes_.push_back(value);
+  }
+
+  Bytes bytes_;
+};
+
+}  // namespace
+
+struct CaptureWriter::State {
+  explicit State(const std::filesystem::path& path)
+      : file(path), spool_path(temporary_name(path)), spool(spool_path) {}
+
+  std::span<const std::uint8_t> encode(const Step& step) {
+    if (const auto* image = std::get_if<CreateImage>(&step)) images[image->id] = *image;
+    if (const auto* release = std::get_if<Release>(&step)) images.erase(release->id);
+    const std::uint64_t tag = RecordTag::first_step + step.index();
+    return std::visit([&](const auto& alternative) { return encoder.record(tag, alternative); }, step);
+  }
+
+  void add_to_frames(std::span<const std::uint8_t> record) {
+    spool.write(record);
+    spool_bytes += record.size();
+  }
+
+  ContainerWriter file;
+  std::filesystem::path spool_path;
+  ContainerWriter spool;  ///< The frames wait here until the set-up is complete.
+  std::uint64_t spool_bytes = 0;
+  bool at_end_of_frame = false;
+  Encoder encoder;
+  CaptureHeader header;
+  std::unordered_map<ResourceId, CreateImage> images;
+};
+
+CaptureWriter::CaptureWriter(const std::filesystem::path& path) : state_(std::make_unique<State>(path)) {}
+CaptureWriter::~CaptureWriter() = default;
+
+void CaptureWriter::write_setup(const Step& step) { state_->file.write(state_->encode(step)); }
+
+void CaptureWriter::write(const Step& step) {
+  state_->add_to_frames(state_->encode(step));
+  state_->at_end_of_frame = false;
+}
+
+void CaptureWriter::end_frame(ResourceId image) {
+  State& s = *state_;
+  const auto shown = s.images.find(image);
+  if (shown == s.images.end()) {
+    throw InputError("frame {} is in image {}, which does not exist", s.header.frames, image);
+  }
+  s.add_to_frames(s.encoder.record(RecordTag::end_of_frame, image));
+  if (s.header.frames++ == 0) {
+    s.header.width = shown->second.width;
+    s.header.height = shown->second.height;
+  }
+  s.at_end_of_frame = true;
+}
+
+void CaptureWriter::commit() {
+  State& s = *state_;
+  if (!s.at_end_of_frame) throw std::logic_error("a capture must end with the end of a frame");
+  s.file.write(s.encoder.record(RecordTag::end_of_setup));
+  s.spool.commit(s.header);
+  ContainerReader frames(s.spool_path);
+  std::filesystem::remove(s.spool_path);
+  while (s.spool_bytes != 0) {
+    const auto piece = frames.read(s.spool_bytes);
+    s.file.write(piece);
+    s.spool_bytes -= piece.size();
+  }
+  s.file.commit(s.header);
+}
+
+}  // namespace dtexl
