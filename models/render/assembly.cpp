@@ -5,7 +5,7 @@
 #include <cstring>
 #include <numeric>
 
-namespace dtexl {
+namespace dtexl::render {
 
 template <class Index>
 void VertexList::read_indexed(const dtexl_assembly& assembly, const std::uint8_t* indices) {
@@ -123,4 +123,4 @@ void assemble(unsigned topology, bool first_provokes, std::span<const std::uint3
   }
 }
 
-}  // namespace dtexl
+}  // namespace dtexl::render

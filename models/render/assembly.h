@@ -7,7 +7,7 @@
 
 #include "models/render/job.h"
 
-namespace dtexl {
+namespace dtexl::render {
 
 /// A draw's indices, with its distinct vertices numbered in order of first use. Those numbers are slots.
 class VertexList {
@@ -40,4 +40,4 @@ unsigned corners_of(unsigned topology);
 void assemble(unsigned topology, bool first_provokes, std::span<const std::uint32_t> strip,
               std::vector<Corners>& primitives);
 
-}  // namespace dtexl
+}  // namespace dtexl::render

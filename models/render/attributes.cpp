@@ -4,7 +4,7 @@
 #include <cstring>
 #include <limits>
 
-namespace dtexl {
+namespace dtexl::render {
 namespace {
 
 using Elements = std::span<const std::uint8_t* const>;
@@ -102,4 +102,4 @@ void fetch_attribute(const DecodedAttribute& attribute, const VertexBatch& batch
   }
 }
 
-}  // namespace dtexl
+}  // namespace dtexl::render

@@ -6,7 +6,7 @@
 
 #include "models/render/pass.h"
 
-namespace dtexl {
+namespace dtexl::render {
 
 /// Which elements of its attributes a batch of vertices reads.
 struct VertexBatch {
@@ -20,4 +20,4 @@ AddressRange element_range(const DecodedAttribute& attribute, const VertexBatch&
 /// Reads one lane for each vertex into each component that is not null.
 void fetch_attribute(const DecodedAttribute& attribute, const VertexBatch& batch, std::array<Lanes*, 4> out);
 
-}  // namespace dtexl
+}  // namespace dtexl::render

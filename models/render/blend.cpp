@@ -10,10 +10,8 @@
 #include "models/render/vectors-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace dtexl::HWY_NAMESPACE {
+namespace dtexl::render::HWY_NAMESPACE {
 namespace {
-
-using namespace fragments;
 
 /// The packed texels of a batch, a quad after another.
 struct Texels {
@@ -180,11 +178,11 @@ void write_quads(const ColorWrite& write, const ColorLanes& color, const Batch& 
 }
 
 }  // namespace
-}  // namespace dtexl::HWY_NAMESPACE
+}  // namespace dtexl::render::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace dtexl {
+namespace dtexl::render {
 
 HWY_EXPORT(write_quads);
 
@@ -193,5 +191,5 @@ void write_color(const ColorWrite& write, const ColorLanes& color, const Batch& 
   HWY_DYNAMIC_DISPATCH(write_quads)(write, color, batch, first, end, buffer);
 }
 
-}  // namespace dtexl
+}  // namespace dtexl::render
 #endif

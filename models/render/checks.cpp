@@ -3,19 +3,19 @@
 #include <cmath>
 
 #include "models/base/error.h"
-#include "models/render/renderer.h"
+#include "models/texture/check.h"
 #include "models/texture/format.h"
 
-namespace dtexl {
+namespace dtexl::render {
 namespace {
 
 void check_raster(const dtexl_raster_state& raster) {
-  check_range("raster.flags", raster.flags, 0, 2 * DTEXL_RASTER_SPRITE_ORIGIN_BOTTOM - 1);
-  check_range("raster.cull", raster.cull, 0, DTEXL_CULL_BOTH);
-  check_range("raster.fill_front", raster.fill_front, 0, DTEXL_FILL_POINTS);
-  check_range("raster.fill_back", raster.fill_back, 0, DTEXL_FILL_POINTS);
+  check_field("raster.flags", raster.flags, 0, 2 * DTEXL_RASTER_SPRITE_ORIGIN_BOTTOM - 1);
+  check_field("raster.cull", raster.cull, 0, DTEXL_CULL_BOTH);
+  check_field("raster.fill_front", raster.fill_front, 0, DTEXL_FILL_POINTS);
+  check_field("raster.fill_back", raster.fill_back, 0, DTEXL_FILL_POINTS);
   if (raster.flags & DTEXL_RASTER_LINE_STIPPLE) {
-    check_range("raster.line_stipple_repeat", raster.line_stipple_repeat, 1, 256);
+    check_field("raster.line_stipple_repeat", raster.line_stipple_repeat, 1, 256);
   }
   for (unsigned axis = 0; axis < 3; ++axis) {
     const float scale = raster.viewport_scale[axis];
@@ -28,25 +28,25 @@ void check_raster(const dtexl_raster_state& raster) {
 }
 
 void check_tests(const dtexl_test_state& tests) {
-  check_range("tests.depth_compare", tests.depth_compare, 0, DTEXL_COMPARE_ALWAYS);
-  check_range("tests.alpha_compare", tests.alpha_compare, 0, DTEXL_COMPARE_ALWAYS);
+  check_field("tests.depth_compare", tests.depth_compare, 0, DTEXL_COMPARE_ALWAYS);
+  check_field("tests.alpha_compare", tests.alpha_compare, 0, DTEXL_COMPARE_ALWAYS);
   for (const dtexl_stencil_state& stencil : tests.stencil) {
-    check_range("stencil.compare", stencil.compare, 0, DTEXL_COMPARE_ALWAYS);
+    check_field("stencil.compare", stencil.compare, 0, DTEXL_COMPARE_ALWAYS);
     for (const unsigned op : {stencil.on_fail, stencil.on_depth_fail, stencil.on_pass}) {
-      check_range("a stencil operation", op, 0, DTEXL_STENCIL_INVERT);
+      check_field("a stencil operation", op, 0, DTEXL_STENCIL_INVERT);
     }
   }
 }
 
 void check_blend(const dtexl_blend_state& blend) {
-  check_range("blend.logic_op", blend.logic_op, 0, 15);
+  check_field("blend.logic_op", blend.logic_op, 0, 15);
   for (const dtexl_target_blend& target : blend.targets) {
-    check_range("blend.write_mask", target.write_mask, 0, 15);
+    check_field("blend.write_mask", target.write_mask, 0, 15);
     for (const unsigned op : {target.color_op, target.alpha_op}) {
-      check_range("a blend operation", op, 0, DTEXL_BLEND_MAX);
+      check_field("a blend operation", op, 0, DTEXL_BLEND_MAX);
     }
     for (const unsigned factor : {target.color_src, target.color_dst, target.alpha_src, target.alpha_dst}) {
-      check_range("a blend factor", factor, 0, DTEXL_FACTOR_SRC_ALPHA_SATURATE);
+      check_field("a blend factor", factor, 0, DTEXL_FACTOR_SRC_ALPHA_SATURATE);
     }
   }
 }
@@ -68,29 +68,6 @@ void refuse_large_pass(std::uint64_t limit, std::string_view things) {
   throw JobFault("the pass has more than {} {}; split it into several passes", limit, things);
 }
 
-void check_range(std::string_view field, std::uint64_t value, std::uint64_t min, std::uint64_t max) {
-  if (value < min || value > max) {
-    throw JobFault("{} is {}; it must be from {} to {}", field, value, min, max);
-  }
-}
-
-void check_job(const dtexl_job& job) {
-  if (job.magic != DTEXL_JOB_MAGIC) {
-    throw JobFault("the job's magic is {:#x}, not {:#x}; check the job's address", job.magic,
-                   unsigned{DTEXL_JOB_MAGIC});
-  }
-  if (job.version != DTEXL_JOB_VERSION) {
-    throw JobFault("the job's version is {}; this GPU runs version {}", job.version,
-                   unsigned{DTEXL_JOB_VERSION});
-  }
-  const dtexl_range& scratch = job.parameter_buffer;
-  if (scratch.address % line_bytes != 0 || scratch.address > address_limit ||
-      scratch.bytes > address_limit - scratch.address) {
-    throw JobFault("the parameter buffer ({} bytes at {:#x}) must start on a line and end by {:#x}",
-                   scratch.bytes, scratch.address, address_limit);
-  }
-}
-
 void check_state(const dtexl_state& state) {
   check_raster(state.raster);
   check_tests(state.tests);
@@ -98,34 +75,34 @@ void check_state(const dtexl_state& state) {
 }
 
 void check_attribute(const dtexl_attribute_format& format) {
-  check_range("attribute.type", format.type, 0, DTEXL_COMPONENT_S10_10_10_2);
-  check_range("attribute.components", format.components, format.swap_red_blue ? 3 : 1, 4);
-  check_range("attribute.conversion", format.conversion, 0, DTEXL_CONVERT_INTEGER);
+  check_field("attribute.type", format.type, 0, DTEXL_COMPONENT_S10_10_10_2);
+  check_field("attribute.components", format.components, format.swap_red_blue ? 3 : 1, 4);
+  check_field("attribute.conversion", format.conversion, 0, DTEXL_CONVERT_INTEGER);
 }
 
 void check_draw(const dtexl_draw& draw) {
-  check_range("assembly.topology", draw.assembly.topology, 0, DTEXL_POLYGON);
-  check_range("assembly.flags", draw.assembly.flags, 0, DTEXL_DRAW_RESTART | DTEXL_DRAW_UTILITY);
+  check_field("assembly.topology", draw.assembly.topology, 0, DTEXL_POLYGON);
+  check_field("assembly.flags", draw.assembly.flags, 0, DTEXL_DRAW_RESTART | DTEXL_DRAW_UTILITY);
   check_indices(draw.assembly, draw.indices);
-  check_range("attribute_count", draw.attribute_count, 0, DTEXL_MAX_ATTRIBUTES);
+  check_field("attribute_count", draw.attribute_count, 0, DTEXL_MAX_ATTRIBUTES);
   for (const dtexl_stage* stage : {&draw.vertex, &draw.fragment}) {
-    check_range("constant_buffer_count", stage->constant_buffer_count, 0, DTEXL_MAX_CONSTANT_BUFFERS);
-    check_range("texture_count", stage->texture_count, 0, DTEXL_MAX_TEXTURES);
+    check_field("constant_buffer_count", stage->constant_buffer_count, 0, DTEXL_MAX_CONSTANT_BUFFERS);
+    check_field("texture_count", stage->texture_count, 0, DTEXL_MAX_TEXTURES);
   }
 }
 
 void check_attachment(const dtexl_attachment& attachment, const dtexl_pass& pass) {
   check_image(attachment.image);
   const dtexl_attachment_use& use = attachment.use;
-  check_range("an attachment's level", use.level, 0, attachment.image.levels - 1);
+  check_field("an attachment's level", use.level, 0, attachment.image.levels - 1);
   const dtexl_level level = dtexl_image_level(&attachment.image, use.level);
-  check_range("an attachment's layer", use.layer, 0, level.layers - 1);
-  check_range("an attachment's load", use.load, 0, DTEXL_LOAD_DISCARD);
-  check_range("an attachment's stencil_load", use.stencil_load, 0, DTEXL_LOAD_DISCARD);
+  check_field("an attachment's layer", use.layer, 0, level.layers - 1);
+  check_field("an attachment's load", use.load, 0, DTEXL_LOAD_DISCARD);
+  check_field("an attachment's stencil_load", use.stencil_load, 0, DTEXL_LOAD_DISCARD);
   if (pass.width > level.width || pass.height > level.height) {
     throw JobFault("the pass is {}x{}; it must be no larger than its {}x{} attachment", pass.width,
                    pass.height, level.width, level.height);
   }
 }
 
-}  // namespace dtexl
+}  // namespace dtexl::render

@@ -5,7 +5,7 @@
 
 #include "models/render/job.h"
 
-namespace dtexl {
+namespace dtexl::render {
 
 // What one pass may hold. Together they bound the renderer's memory.
 inline constexpr std::uint64_t max_pass_draws = 1U << 20;
@@ -17,10 +17,9 @@ inline constexpr std::uint64_t max_pass_snapshot_bytes = std::uint64_t{1} << 32;
 
 // Each of these throws JobFault, naming the field.
 [[noreturn]] void refuse_large_pass(std::uint64_t limit, std::string_view things);
-void check_range(std::string_view field, std::uint64_t value, std::uint64_t min, std::uint64_t max);
 void check_state(const dtexl_state& state);
 void check_attribute(const dtexl_attribute_format& format);
 void check_draw(const dtexl_draw& draw);
 void check_attachment(const dtexl_attachment& attachment, const dtexl_pass& pass);
 
-}  // namespace dtexl
+}  // namespace dtexl::render

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-namespace dtexl {
+namespace dtexl::render {
 namespace {
 
 // Differences of sub-pixel coordinates stay below 2^24. Clipping stops short of that bound, so that
@@ -91,4 +91,4 @@ void clip(std::vector<ClipVertex>& vertices, std::vector<ClipVertex>& scratch, s
   }
 }
 
-}  // namespace dtexl
+}  // namespace dtexl::render

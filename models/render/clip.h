@@ -7,7 +7,7 @@
 
 #include "models/render/job.h"
 
-namespace dtexl {
+namespace dtexl::render {
 
 inline constexpr int subpixel_bits = 8;
 inline constexpr int subpixels = 1 << subpixel_bits;
@@ -47,4 +47,4 @@ struct ClipVertex {
 void clip(std::vector<ClipVertex>& vertices, std::vector<ClipVertex>& scratch, std::uint16_t outside,
           const std::array<ClipDistances, 3>& distances, const dtexl_raster_state& raster);
 
-}  // namespace dtexl
+}  // namespace dtexl::render

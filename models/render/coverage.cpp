@@ -7,10 +7,8 @@
 #include "models/render/vectors-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace dtexl::HWY_NAMESPACE {
+namespace dtexl::render::HWY_NAMESPACE {
 namespace {
-
-using namespace fragments;
 
 constexpr int region_px = 16;
 
@@ -108,11 +106,11 @@ unsigned cover_blocks(const Primitive& primitive, const TileGrid& tile, Block* b
 }
 
 }  // namespace
-}  // namespace dtexl::HWY_NAMESPACE
+}  // namespace dtexl::render::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace dtexl {
+namespace dtexl::render {
 
 HWY_EXPORT(cover_blocks);
 
@@ -120,5 +118,5 @@ unsigned cover(const Primitive& primitive, const TileGrid& tile, Block* blocks) 
   return HWY_DYNAMIC_DISPATCH(cover_blocks)(primitive, tile, blocks);
 }
 
-}  // namespace dtexl
+}  // namespace dtexl::render
 #endif

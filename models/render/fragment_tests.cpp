@@ -7,10 +7,8 @@
 #include "models/render/vectors-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace dtexl::HWY_NAMESPACE {
+namespace dtexl::render::HWY_NAMESPACE {
 namespace {
-
-using namespace fragments;
 
 template <class D>
 HWY_INLINE hn::Vec<D> stencil_result(D d, unsigned op, hn::Vec<D> value, hn::Vec<D> reference) {
@@ -122,11 +120,11 @@ void alpha_test(const Pipeline& pipeline, const Lanes& alpha, Batch& batch) {
 }
 
 }  // namespace
-}  // namespace dtexl::HWY_NAMESPACE
+}  // namespace dtexl::render::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace dtexl {
+namespace dtexl::render {
 
 HWY_EXPORT(early);
 HWY_EXPORT(late);
@@ -146,5 +144,5 @@ void test_alpha(const Pipeline& pipeline, const Lanes& alpha, Batch& batch) {
   HWY_DYNAMIC_DISPATCH(alpha_test)(pipeline, alpha, batch);
 }
 
-}  // namespace dtexl
+}  // namespace dtexl::render
 #endif

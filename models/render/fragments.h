@@ -11,7 +11,7 @@
 
 // The vector stages that take a primitive to a tile's buffers, in the order that they run.
 
-namespace dtexl {
+namespace dtexl::render {
 
 inline constexpr unsigned block_lanes = 16;
 
@@ -70,4 +70,4 @@ void test_late(const DepthStencil& tests, const Lanes& depth, const Lanes* stenc
 void write_color(const ColorWrite& write, const ColorLanes& color, const Batch& batch, unsigned first,
                  unsigned end, std::uint8_t* buffer);
 
-}  // namespace dtexl
+}  // namespace dtexl::render

@@ -2,7 +2,7 @@
 
 #include "models/base/error.h"
 
-namespace dtexl {
+namespace dtexl::render {
 namespace {
 
 ProgramRecord program_record(const dtexl_stage& stage, const Program& program) {
@@ -153,4 +153,4 @@ void GeometryStage::clip_corners(const Corners& corners, std::span<const WindowV
   }
 }
 
-}  // namespace dtexl
+}  // namespace dtexl::render

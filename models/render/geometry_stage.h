@@ -5,7 +5,7 @@
 #include "models/render/setup.h"
 #include "models/render/vertex_stage.h"
 
-namespace dtexl {
+namespace dtexl::render {
 
 /// Takes a pass from its draws to its tiles' lists. Keeps its working memory from one pass to the next.
 class GeometryStage {
@@ -26,4 +26,4 @@ private:
   std::vector<WindowVertex> clipped_;
 };
 
-}  // namespace dtexl
+}  // namespace dtexl::render

@@ -9,10 +9,8 @@
 #include "models/render/vectors-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace dtexl::HWY_NAMESPACE {
+namespace dtexl::render::HWY_NAMESPACE {
 namespace {
-
-using namespace fragments;
 
 /// The vectors that hold a segment's lanes. Segments are filled in order, so each may overrun its end, but
 /// must spare the lanes before its start.
@@ -156,11 +154,11 @@ void fill_inputs(const Pipeline& pipeline, const TileGrid& tile, const float* va
 }
 
 }  // namespace
-}  // namespace dtexl::HWY_NAMESPACE
+}  // namespace dtexl::render::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace dtexl {
+namespace dtexl::render {
 
 HWY_EXPORT(fill_inputs);
 
@@ -169,5 +167,5 @@ void interpolate(const Pipeline& pipeline, const TileGrid& tile, const float* va
   HWY_DYNAMIC_DISPATCH(fill_inputs)(pipeline, tile, varyings, batch, interpreter);
 }
 
-}  // namespace dtexl
+}  // namespace dtexl::render
 #endif

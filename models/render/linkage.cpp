@@ -2,7 +2,7 @@
 
 #include <set>
 
-namespace dtexl {
+namespace dtexl::render {
 namespace {
 
 InputSource interpolated(Interpolation interpolation, const dtexl_raster_state& raster) {
@@ -80,4 +80,4 @@ Linkage link(const Program& vertex, const Program& fragment, const dtexl_raster_
   return linkage;
 }
 
-}  // namespace dtexl
+}  // namespace dtexl::render

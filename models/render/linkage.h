@@ -8,7 +8,7 @@
 #include "models/render/job.h"
 #include "models/shader/program.h"
 
-namespace dtexl {
+namespace dtexl::render {
 
 /// One component of a vertex program's output that is kept for interpolation.
 struct Varying {
@@ -52,4 +52,4 @@ Linkage link(const Program& vertex, const Program& fragment, const dtexl_raster_
 /// The output with this meaning, if the program writes it.
 std::optional<unsigned> find_output(const Program& program, Semantic semantic, unsigned index = 0);
 
-}  // namespace dtexl
+}  // namespace dtexl::render

@@ -5,8 +5,9 @@
 
 #include "models/base/error.h"
 #include "models/render/checks.h"
+#include "models/texture/check.h"
 
-namespace dtexl {
+namespace dtexl::render {
 namespace {
 
 std::string_view as_text(std::span<const std::uint8_t> bytes) {
@@ -43,8 +44,8 @@ DecodedPass::DecodedPass(const dtexl_pass& pass, const MemoryView& memory, Progr
 }
 
 void DecodedPass::decode_framebuffer(const dtexl_pass& pass, const MemoryView& memory) {
-  check_range("the pass's width", pass.width, 1, DTEXL_MAX_IMAGE_SIZE);
-  check_range("the pass's height", pass.height, 1, DTEXL_MAX_IMAGE_SIZE);
+  check_field("the pass's width", pass.width, 1, DTEXL_MAX_IMAGE_SIZE);
+  check_field("the pass's height", pass.height, 1, DTEXL_MAX_IMAGE_SIZE);
   framebuffer.area = {0, 0, static_cast<int>(pass.width), static_cast<int>(pass.height)};
   std::vector<const Surface*> attached;
   const auto attach = [&](std::optional<Surface>& slot, const dtexl_attachment& attachment, bool depth) {
@@ -183,4 +184,4 @@ bool DecodedPass::is_written(const AddressRange& range) const {
   return std::ranges::any_of(written, [&](const AddressRange& stored) { return stored.overlaps(range); });
 }
 
-}  // namespace dtexl
+}  // namespace dtexl::render

@@ -10,7 +10,7 @@
 #include "models/render/program_cache.h"
 #include "models/shader/interpreter.h"
 
-namespace dtexl {
+namespace dtexl::render {
 
 struct DecodedAttribute {
   dtexl_attribute_format format{};
@@ -70,4 +70,4 @@ private:
   std::uint64_t snapshot_bytes_ = 0;
 };
 
-}  // namespace dtexl
+}  // namespace dtexl::render

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-namespace dtexl {
+namespace dtexl::render {
 namespace {
 
 Rect viewport_pixels(const dtexl_raster_state& raster) {
@@ -67,7 +67,7 @@ ColorWrite decode_write(const dtexl_state& state, unsigned target, unsigned port
   }
   for (unsigned c = 0; c < 4; ++c) {
     write.constant[c] = write.clamped ? saturate(state.blend.constant[c]) : state.blend.constant[c];
-    const bool repeats_red = (c == 1 || c == 2) && format.rgba[c].shift == format.rgba[0].shift;
+    const bool repeats_red = (c == 1 || c == 2) && format.rgba[c] == format.rgba[0];
     if (!repeats_red && !(write.blend.write_mask >> c & 1)) set_channel(write.masked, format.rgba[c]);
   }
   return write;
@@ -105,4 +105,4 @@ Pipeline::Pipeline(const dtexl_state& checked_state, const Program& vertex_progr
   }
 }
 
-}  // namespace dtexl
+}  // namespace dtexl::render

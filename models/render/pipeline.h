@@ -7,7 +7,7 @@
 #include "models/render/linkage.h"
 #include "models/render/surface.h"
 
-namespace dtexl {
+namespace dtexl::render {
 
 /// The attachments of a pass.
 struct Framebuffer {
@@ -67,4 +67,4 @@ struct Pipeline {
   std::vector<ColorWrite> writes;
 };
 
-}  // namespace dtexl
+}  // namespace dtexl::render

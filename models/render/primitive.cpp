@@ -6,7 +6,7 @@
 
 #include "models/render/checks.h"
 
-namespace dtexl {
+namespace dtexl::render {
 
 float Stroke::coverage(int x, int y) const {
   const auto step = static_cast<unsigned>(std::max(count + count_per_x * x + count_per_y * y, 0));
@@ -76,4 +76,4 @@ std::uint32_t Geometry::add_varyings(std::size_t count) {
   return first;
 }
 
-}  // namespace dtexl
+}  // namespace dtexl::render

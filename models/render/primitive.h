@@ -7,7 +7,7 @@
 #include "models/render/record.h"
 #include "models/render/rect.h"
 
-namespace dtexl {
+namespace dtexl::render {
 
 /// Pixel (x, y) is inside if a * x + b * y + c >= 0. The fill rule is folded into c.
 struct Edge {
@@ -84,4 +84,4 @@ struct Geometry {
   std::uint32_t add_varyings(std::size_t count);
 };
 
-}  // namespace dtexl
+}  // namespace dtexl::render

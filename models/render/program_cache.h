@@ -7,7 +7,7 @@
 
 #include "models/shader/program.h"
 
-namespace dtexl {
+namespace dtexl::render {
 
 /// Parsed programs, found by their text, so that software may move or rewrite one between passes.
 class ProgramCache {
@@ -38,4 +38,4 @@ private:
   std::size_t text_bytes_ = 0;
 };
 
-}  // namespace dtexl
+}  // namespace dtexl::render

@@ -4,7 +4,7 @@
 
 #include "models/texture/image.h"
 
-namespace dtexl {
+namespace dtexl::render {
 
 /// The pixels from (x0, y0) up to, but without, (x1, y1).
 struct Rect {
@@ -32,4 +32,4 @@ constexpr unsigned morton_x(unsigned index) {
   return (index | index >> 4) & 0xffU;
 }
 
-}  // namespace dtexl
+}  // namespace dtexl::render

@@ -25,17 +25,34 @@ const RenderOptions& checked(const RenderOptions& options) {
 
 }  // namespace
 
+void check_job(const dtexl_job& job) {
+  if (job.magic != DTEXL_JOB_MAGIC) {
+    throw JobFault("the job's magic is {:#x}, not {:#x}; check the job's address", job.magic,
+                   unsigned{DTEXL_JOB_MAGIC});
+  }
+  if (job.version != DTEXL_JOB_VERSION) {
+    throw JobFault("the job's version is {}; this GPU runs version {}", job.version,
+                   unsigned{DTEXL_JOB_VERSION});
+  }
+  const dtexl_range& scratch = job.parameter_buffer;
+  if (scratch.address % line_bytes != 0 || scratch.address > address_limit ||
+      scratch.bytes > address_limit - scratch.address) {
+    throw JobFault("the parameter buffer ({} bytes at {:#x}) must start on a line and end by {:#x}",
+                   scratch.bytes, scratch.address, address_limit);
+  }
+}
+
 struct Renderer::State {
   explicit State(const RenderOptions& checked_options) : options(checked_options), tiles(options) {}
 
   RenderOptions options;
-  ProgramCache programs;
-  GeometryStage geometry_stage;
-  Geometry geometry;
-  std::unique_ptr<DecodedPass> pass;  ///< Null unless a pass has begun.
+  render::ProgramCache programs;
+  render::GeometryStage geometry_stage;
+  render::Geometry geometry;
+  std::unique_ptr<render::DecodedPass> pass;  ///< Null unless a pass has begun.
   std::vector<AddressRange> written;
   std::vector<QueryResult> queries;
-  TileQueue tiles;  ///< Last, so that its workers stop before what they read goes.
+  render::TileQueue tiles;  ///< Last, so that its workers stop before what they read goes.
 };
 
 Renderer::Renderer(const RenderOptions& options) : state_(std::make_unique<State>(checked(options))) {}
@@ -47,7 +64,7 @@ void Renderer::begin_pass(const dtexl_pass& pass, const MemoryView& memory) {
   State& state = *state_;
   state.written.clear();
   state.programs.trim();
-  auto decoded = std::make_unique<DecodedPass>(pass, memory, state.programs);
+  auto decoded = std::make_unique<render::DecodedPass>(pass, memory, state.programs);
   state.geometry_stage.run(*decoded, state.options.tile_px, state.options.record, state.geometry);
   state.written = decoded->written;
   state.queries = decoded->queries;

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-namespace dtexl {
+namespace dtexl::render {
 namespace {
 
 constexpr float max_size_px = 2048;
@@ -262,4 +262,4 @@ void Setup::bin(Primitive& primitive, const Stroke& stroke) {
   }
 }
 
-}  // namespace dtexl
+}  // namespace dtexl::render

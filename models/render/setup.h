@@ -6,7 +6,7 @@
 #include "models/render/pipeline.h"
 #include "models/render/primitive.h"
 
-namespace dtexl {
+namespace dtexl::render {
 
 /// Culls clipped primitives of one draw, finds their edges and planes, and bins them.
 class Setup {
@@ -41,4 +41,4 @@ private:
   int stipple_count_ = 0;
 };
 
-}  // namespace dtexl
+}  // namespace dtexl::render

@@ -7,7 +7,7 @@
 #include "models/render/checks.h"
 #include "models/render/texel_size.h"
 
-namespace dtexl {
+namespace dtexl::render {
 namespace {
 
 /// Calls `copy(offset in the tile buffer, offset in the span, bytes)` for each piece that is contiguous in
@@ -154,4 +154,4 @@ void Surface::store(const Rect& tile, int tile_px, const std::uint8_t* texels,
   with_texel_size(texel_bytes(), [&](auto bytes) { store_as<bytes()>(tile, tile_px, texels, traffic); });
 }
 
-}  // namespace dtexl
+}  // namespace dtexl::render

@@ -9,7 +9,7 @@
 #include "models/render/rect.h"
 #include "models/texture/format.h"
 
-namespace dtexl {
+namespace dtexl::render {
 
 /// Clamps to [0, 1]; NaN gives 0.
 inline float saturate(float value) { return value > 0 ? std::min(value, 1.0F) : 0.0F; }
@@ -60,4 +60,4 @@ private:
   TexelBits kept_{}, clear_{};
 };
 
-}  // namespace dtexl
+}  // namespace dtexl::render

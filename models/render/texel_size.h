@@ -2,7 +2,7 @@
 
 #include <type_traits>
 
-namespace dtexl {
+namespace dtexl::render {
 
 /// Calls `action` with a texel's size as a constant, so that its copies compile to plain moves.
 template <class Action>
@@ -16,4 +16,4 @@ void with_texel_size(unsigned bytes, Action action) {
   }
 }
 
-}  // namespace dtexl
+}  // namespace dtexl::render

@@ -3,7 +3,7 @@
 #include <stdexcept>
 #include <utility>
 
-namespace dtexl {
+namespace dtexl::render {
 namespace {
 
 constexpr unsigned slots_per_thread = 16;
@@ -106,4 +106,4 @@ void TileQueue::work(TileRenderer& renderer, const std::stop_token& stop) {
   while (has_room_.wait(lock, stop, [this] { return can_claim(); })) render_one(renderer, lock);
 }
 
-}  // namespace dtexl
+}  // namespace dtexl::render

@@ -10,7 +10,7 @@
 #include "models/render/renderer.h"
 #include "models/render/tile_renderer.h"
 
-namespace dtexl {
+namespace dtexl::render {
 
 /// Renders a pass's tiles on several threads, a bounded distance ahead, and hands them over in order.
 /// Only one thread, the caller, uses it.
@@ -56,4 +56,4 @@ private:
   std::vector<std::jthread> workers_;  ///< Last, so that they are joined before the rest goes.
 };
 
-}  // namespace dtexl
+}  // namespace dtexl::render

@@ -5,7 +5,7 @@
 
 #include "models/base/error.h"
 
-namespace dtexl {
+namespace dtexl::render {
 namespace {
 
 template <class T>
@@ -241,4 +241,4 @@ void TileRenderer::write_target(const ColorWrite& write) {
   }
 }
 
-}  // namespace dtexl
+}  // namespace dtexl::render

@@ -5,7 +5,7 @@
 #include "models/render/fragments.h"
 #include "models/render/pass.h"
 
-namespace dtexl {
+namespace dtexl::render {
 
 /// Fragments that one tile adds to a query.
 struct QueryCount {
@@ -54,4 +54,4 @@ private:
   std::vector<QueryCount>* queries_ = nullptr;
 };
 
-}  // namespace dtexl
+}  // namespace dtexl::render

@@ -11,7 +11,7 @@
 #include "models/render/fragments.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace dtexl::HWY_NAMESPACE::fragments {
+namespace dtexl::render::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
@@ -58,7 +58,7 @@ HWY_INLINE FloatVec evaluate(const Plane& plane, const Primitive& primitive, con
                  hn::Set(d, plane.at_origin));
 }
 
-}  // namespace dtexl::HWY_NAMESPACE::fragments
+}  // namespace dtexl::render::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif

@@ -3,7 +3,7 @@
 #include <bit>
 #include <cmath>
 
-namespace dtexl {
+namespace dtexl::render {
 namespace {
 
 /// A program can address no more of a constant buffer than this.
@@ -198,4 +198,4 @@ void VertexStage::keep_varyings(const Pipeline& pipeline, std::size_t first, uns
   }
 }
 
-}  // namespace dtexl
+}  // namespace dtexl::render

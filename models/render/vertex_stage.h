@@ -7,7 +7,7 @@
 #include "models/render/clip.h"
 #include "models/render/primitive.h"
 
-namespace dtexl {
+namespace dtexl::render {
 
 /// Fetches and shades the distinct vertices of one instance of a draw.
 class VertexStage {
@@ -31,4 +31,4 @@ private:
   Interpreter interpreter_;
 };
 
-}  // namespace dtexl
+}  // namespace dtexl::render
