@@ -68,7 +68,7 @@ private:
 
 template <class Item>
 class StreamInput final : public tlm::tlm_target_socket<32, StreamProtocol<Item>>,
-                          private tlm::tlm_fw_transport_if<StreamProtocol<Item>> {
+                          public tlm::tlm_fw_transport_if<StreamProtocol<Item>> {
 public:
   StreamInput(const std::string& name, Clocked& unit, unsigned depth)
       : tlm::tlm_target_socket<32, StreamProtocol<Item>>(name.c_str()),

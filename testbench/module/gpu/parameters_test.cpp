@@ -50,7 +50,7 @@ std::vector<Effect> effects() {
       {"texture.latency_cycles=200"},
       {"texture.filter_cycles=8"},
       {"flush.bytes_per_cycle=1"},
-      {"flush.combining_tiles=1", "cycles", {"pipeline.barriers=decoupled", "tile.size_px=8"}},
+      {"flush.combining_tiles=1", "cycles", {"pipeline.barriers=decoupled", "scheduler.grouping=cg-columns"}},
       {"flush.lines_in_flight=1"},
       {"l2.banks=1", "cycles", {"l2.interval_cycles=16"}},
       {"l2.interval_cycles=16"},
