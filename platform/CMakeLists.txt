@@ -17,6 +17,10 @@ find_package(tomlplusplus REQUIRED)
 dtexl_folder(system PUBLIC dtexl_driver dtexl_gpu PRIVATE tomlplusplus::tomlplusplus Boost::headers)
 include(system/shipped_configs.cmake)
 
+dtexl_folder(virgl PUBLIC dtexl_driver)
+target_link_libraries(dtexl_virgl PRIVATE Boost::headers)
+include(preload/preload.cmake)
+
 dtexl_folder(study PUBLIC dtexl_system)
 
 find_package(PNG REQUIRED)
@@ -26,3 +30,5 @@ set_source_files_properties(report/results_json.cpp PROPERTIES COMPILE_DEFINITIO
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(dtexl ${cli_sources})
 target_link_libraries(dtexl PRIVATE dtexl_report Boost::program_options spdlog::spdlog)
+target_link_libraries(dtexl PRIVATE dtexl_virgl)
+add_dependencies(dtexl dtexl_preload_socket dtexl_preload_clock)

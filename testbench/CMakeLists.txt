@@ -29,6 +29,15 @@ target_compile_definitions(test_system PRIVATE DTEXL_PROGRAM="$<TARGET_FILE:dtex
                                                DTEXL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 add_test(NAME RunScript COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/system/run_script_test.sh ${PROJECT_SOURCE_DIR}/run)
 
+pkg_check_modules(GLES REQUIRED IMPORTED_TARGET egl glesv2)
+add_executable(opengl_program system/opengl_program.c)
+target_link_libraries(opengl_program PRIVATE PkgConfig::GLES Threads::Threads)
+add_dependencies(test_system opengl_program)
+target_link_libraries(test_system PRIVATE PNG::PNG)
+target_compile_definitions(test_system PRIVATE DTEXL_OPENGL_PROGRAM="$<TARGET_FILE:opengl_program>")
+
+dtexl_tests(unit/virgl dtexl_virgl GTest::gtest_main)
+
 dtexl_tests(unit/texture dtexl_texture GTest::gtest_main)
 
 dtexl_tests(unit/shader dtexl_shader GTest::gtest_main)

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "platform/virgl/open_pass.h"
+
+namespace dtexl::virgl {
+
+/// A query whose result the program may come to read.
+struct QueryAnswer {
+  Held counter;            ///< Null if the query saw no draw.
+  bool predicate = false;  ///< Whether any fragment passed, instead of how many.
+  std::uint32_t offset = 0;
+};
+
+/// A program's buffer. Its bytes stay here, and go to the backend when a draw first reads them.
+class Buffer {
+public:
+  explicit Buffer(std::uint64_t bytes);
+  ~Buffer();
+
+  [[nodiscard]] std::uint64_t size() const { return size_; }
+
+  /// Each throws InputError for a range that is not within the buffer.
+  void check(std::uint64_t offset, std::uint64_t bytes) const;
+  void write(std::uint64_t offset, ByteSpan data);
+  ByteSpan read(std::uint64_t offset, std::uint64_t bytes);
+
+  /// Returns a buffer of the backend in which these bytes are up to date, for a draw of `pass` to read.
+  /// It is a new one if they replace bytes that an earlier draw of the pass reads.
+  ResourceId upload(std::uint64_t begin, std::uint64_t end, Store& store, OpenPass& pass);
+
+  std::optional<QueryAnswer> answer;
+  bool is_fence = false;
+
+private:
+  struct Ranges;
+
+  std::uint64_t size_;
+  Bytes bytes_;  ///< Ends at the last byte used so far.
+  Held id_;
+  std::unique_ptr<Ranges> ranges_;
+};
+
+}  // namespace dtexl::virgl

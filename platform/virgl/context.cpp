@@ -1,0 +1,153 @@
+#include "platform/virgl/context.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "models/shader/program.h"
+#include "platform/virgl/formats.h"
+
+namespace dtexl::virgl {
+namespace {
+
+/// Inclusive, and empty if `last` comes before `first`.
+struct IndexRange {
+  std::int64_t first = INT64_MAX / 2, last = -1;
+};
+
+template <class Index>
+IndexRange scan(ByteSpan bytes, const dtexl_assembly& assembly) {
+  const bool restart = assembly.flags & DTEXL_DRAW_RESTART;
+  IndexRange range;
+  for (std::size_t offset = 0; offset < bytes.size(); offset += sizeof(Index)) {
+    Index index;
+    std::memcpy(&index, &bytes[offset], sizeof index);
+    if (restart && index == assembly.restart_index) continue;
+    range = {std::min<std::int64_t>(range.first, index), std::max<std::int64_t>(range.last, index)};
+  }
+  return {range.first + assembly.index_bias, range.last + assembly.index_bias};
+}
+
+/// Returns the vertices that the indices name.
+IndexRange bind_indices(const IndexBuffer& indices, Draw& draw, Store& store, OpenPass& pass) {
+  if (!indices.buffer) throw InputError("the draw has indices, but no index buffer is bound");
+  dtexl_assembly& assembly = draw.assembly;
+  // Mesa counts the first index into the offset, except when it uploaded the indices from the program's
+  // memory.
+  const std::uint64_t skipped = std::uint64_t{assembly.first} * indices.index_bytes;
+  const std::uint64_t offset = indices.offset == skipped ? skipped : indices.offset + skipped;
+  const ByteSpan bytes = indices.buffer->read(offset, std::uint64_t{assembly.count} * indices.index_bytes);
+  assembly.first = 0;
+  assembly.index_bytes = indices.index_bytes;
+  draw.indices = {indices.buffer->upload(offset, offset + bytes.size(), store, pass), offset};
+  if (indices.index_bytes == 1) return scan<std::uint8_t>(bytes, assembly);
+  return indices.index_bytes == 2 ? scan<std::uint16_t>(bytes, assembly)
+                                  : scan<std::uint32_t>(bytes, assembly);
+}
+
+void bind_attributes(const Context& context, IndexRange vertices, Draw& draw, Store& store, OpenPass& pass) {
+  struct Slot {
+    std::uint64_t begin = UINT64_MAX, end = 0;
+    ResourceId id = 0;
+  };
+  std::array<Slot, DTEXL_MAX_ATTRIBUTES> slots;
+  const auto bound = [&](const VertexElement& element) {
+    const bool present =
+        element.slot < context.vertex_buffers.size() && context.vertex_buffers[element.slot].buffer;
+    return present ? &context.vertex_buffers[element.slot] : nullptr;
+  };
+
+  for (const VertexElement& element : context.elements) {
+    const VertexBuffer* source = bound(element);
+    if (!source) continue;
+    IndexRange used = vertices;
+    if (const std::uint32_t divisor = element.format.instance_divisor) {
+      const std::int64_t first = draw.assembly.first_instance;
+      used = {first, first + (draw.assembly.instances - 1) / divisor};
+    }
+    const auto start_of = [&](std::int64_t index) {
+      const std::uint64_t clamped = std::clamp<std::int64_t>(index, 0, max_transfer_bytes);
+      return clamped * source->stride + source->offset + element.offset;
+    };
+    Slot& slot = slots[element.slot];
+    slot.begin = std::min(slot.begin, start_of(used.first));
+    slot.end = std::max(slot.end, start_of(used.last) + vertex_bytes(element.format));
+  }
+
+  for (const VertexElement& element : context.elements) {
+    Attribute& attribute = draw.attributes.emplace_back(Attribute{.format = element.format});
+    const VertexBuffer* source = bound(element);
+    if (!source) continue;
+    const std::uint64_t offset = std::uint64_t{source->offset} + element.offset;
+    if (offset >= source->buffer->size()) continue;
+    Slot& slot = slots[element.slot];
+    if (!slot.id) slot.id = source->buffer->upload(slot.begin, slot.end, store, pass);
+    attribute.data = {slot.id, offset};
+    attribute.format.stride = source->stride;
+  }
+}
+
+/// Creates the stage's program if this is its first draw, and ends a pass that draws what it samples.
+void prepare(const StageState& stage, Screen& screen) {
+  if (!stage.shader) throw InputError("a draw needs both a vertex and a fragment shader");
+  Shader& shader = *stage.shader;
+  if (!shader.id) {
+    if (shader.tgsi.size() < shader.bytes)
+      throw InputError("only {} of a shader's {} bytes have arrived", shader.tgsi.size(), shader.bytes);
+    const std::string text = shader.tgsi.substr(0, shader.tgsi.find('\0'));
+    shader.samplers = parse_program(text).samplers;
+    shader.id = screen.store.create(CreateProgram{.tgsi = text});
+  }
+  for (std::uint32_t slots = shader.samplers; slots; slots &= slots - 1) {
+    const SamplerView& source = stage.views[std::countr_zero(slots)];
+    if (source.image)
+      screen.batcher.before_reading(*source.image, source.view.first_level, source.view.last_level);
+  }
+}
+
+StageBinding bind_stage(const StageState& stage, OpenPass& pass) {
+  StageBinding binding{pass.hold(stage.shader->id), stage.constants};
+  binding.textures.resize(std::bit_width(stage.shader->samplers));
+  for (std::uint32_t slots = stage.shader->samplers; slots; slots &= slots - 1) {
+    const int slot = std::countr_zero(slots);
+    const SamplerView& source = stage.views[slot];
+    if (source.image)
+      binding.textures[slot] = {pass.hold(source.image->id), source.format, source.view,
+                                stage.samplers[slot]};
+  }
+  return binding;
+}
+
+/// A draw to no surface still counts in a query, and only its viewport says how large the window is.
+Framebuffer viewport_only(const dtexl_raster_state& raster) {
+  const auto extent = [&](int axis) {
+    const float far = std::ceil(raster.viewport_offset[axis] + std::abs(raster.viewport_scale[axis]));
+    return static_cast<std::uint32_t>(std::fmin(std::fmax(far, 1.0F), float{max_texture_size}));
+  };
+  return {.width = extent(0), .height = extent(1)};
+}
+
+}  // namespace
+
+void add_draw(Screen& screen, Context& context, const dtexl_assembly& assembly, bool indexed) {
+  if (assembly.count == 0 || assembly.instances == 0) return;
+  for (const StageState& stage : context.stages) prepare(stage, screen);
+  OpenPass& pass = context.framebuffer.width ? screen.batcher.pass_for(context.framebuffer)
+                                             : screen.batcher.pass_for(viewport_only(context.state.raster));
+  Draw draw{.assembly = assembly,
+            .vertex = bind_stage(context.stages[0], pass),
+            .fragment = bind_stage(context.stages[1], pass),
+            .state = context.state};
+  const IndexRange vertices =
+      indexed ? bind_indices(context.indices, draw, screen.store, pass)
+              : IndexRange{assembly.first, std::int64_t{assembly.first} + assembly.count - 1};
+  bind_attributes(context, vertices, draw, screen.store, pass);
+  if (context.query) {
+    Held& counter = context.query->answer.counter;
+    if (!counter) counter = screen.store.create(CreateBuffer{.bytes = sizeof(std::uint64_t)});
+    draw.query = {pass.hold(counter)};
+  }
+  pass.add(std::move(draw));
+}
+
+}  // namespace dtexl::virgl

@@ -1,0 +1,83 @@
+#include "platform/virgl/formats.h"
+
+#include "platform/virgl/words.h"
+
+namespace dtexl::virgl {
+namespace {
+
+constexpr ImageFormat offered[] = {
+    {1, DTEXL_FORMAT_BGRA8},        {2, DTEXL_FORMAT_BGRX8},        {5, DTEXL_FORMAT_B5G5R5A1},
+    {6, DTEXL_FORMAT_B4G4R4A4},     {7, DTEXL_FORMAT_B5G6R5},       {9, DTEXL_FORMAT_L8},
+    {10, DTEXL_FORMAT_A8},          {12, DTEXL_FORMAT_L8A8},        {16, DTEXL_FORMAT_Z16},
+    {18, DTEXL_FORMAT_Z32F},        {19, DTEXL_FORMAT_Z24S8},       {20, DTEXL_FORMAT_S8Z24},
+    {21, DTEXL_FORMAT_Z24X8},       {31, DTEXL_FORMAT_RGBA32F},     {51, DTEXL_FORMAT_RGBA16},
+    {64, DTEXL_FORMAT_R8},          {65, DTEXL_FORMAT_RG8},         {67, DTEXL_FORMAT_RGBA8},
+    {94, DTEXL_FORMAT_RGBA16F},     {100, DTEXL_FORMAT_BGRA8_SRGB}, {101, DTEXL_FORMAT_BGRX8_SRGB},
+    {104, DTEXL_FORMAT_RGBA8_SRGB}, {134, DTEXL_FORMAT_RGBX8},      {230, DTEXL_FORMAT_RGBX8_SRGB}};
+
+constexpr auto scaled = DTEXL_CONVERT_SCALED;
+constexpr auto normalized = DTEXL_CONVERT_NORMALIZED;
+constexpr auto integer = DTEXL_CONVERT_INTEGER;
+
+struct VertexFormat {
+  std::uint32_t number;
+  std::uint8_t type, conversion;
+  bool swap_red_blue = false;
+};
+
+/// Each is the first of four numbers, for one to four components.
+constexpr VertexFormat vertex_families[] = {
+    {24, DTEXL_COMPONENT_F64, scaled},     {28, DTEXL_COMPONENT_F32, scaled},
+    {32, DTEXL_COMPONENT_U32, normalized}, {36, DTEXL_COMPONENT_U32, scaled},
+    {40, DTEXL_COMPONENT_S32, normalized}, {44, DTEXL_COMPONENT_S32, scaled},
+    {48, DTEXL_COMPONENT_U16, normalized}, {52, DTEXL_COMPONENT_U16, scaled},
+    {56, DTEXL_COMPONENT_S16, normalized}, {60, DTEXL_COMPONENT_S16, scaled},
+    {64, DTEXL_COMPONENT_U8, normalized},  {69, DTEXL_COMPONENT_U8, scaled},
+    {74, DTEXL_COMPONENT_S8, normalized},  {82, DTEXL_COMPONENT_S8, scaled},
+    {87, DTEXL_COMPONENT_FIXED, scaled},   {91, DTEXL_COMPONENT_F16, scaled},
+    {177, DTEXL_COMPONENT_U8, integer},    {181, DTEXL_COMPONENT_S8, integer},
+    {185, DTEXL_COMPONENT_U16, integer},   {189, DTEXL_COMPONENT_S16, integer},
+    {193, DTEXL_COMPONENT_U32, integer},   {197, DTEXL_COMPONENT_S32, integer}};
+
+/// Four components in one word.
+constexpr VertexFormat packed_vertex_formats[] = {
+    {1, DTEXL_COMPONENT_U8, normalized, true},           {8, DTEXL_COMPONENT_U10_10_10_2, normalized},
+    {123, DTEXL_COMPONENT_U10_10_10_2, scaled},          {131, DTEXL_COMPONENT_U10_10_10_2, normalized, true},
+    {172, DTEXL_COMPONENT_S10_10_10_2, scaled},          {173, DTEXL_COMPONENT_S10_10_10_2, normalized},
+    {174, DTEXL_COMPONENT_U10_10_10_2, scaled, true},    {175, DTEXL_COMPONENT_S10_10_10_2, scaled, true},
+    {176, DTEXL_COMPONENT_S10_10_10_2, normalized, true}};
+
+}  // namespace
+
+std::span<const ImageFormat> image_formats() { return offered; }
+
+dtexl_format image_format(std::uint32_t number) {
+  for (const ImageFormat& row : offered)
+    if (row.number == number) return row.format;
+  unsupported(fmt::format("image format {}", number));
+}
+
+dtexl_attribute_format vertex_format(std::uint32_t number) {
+  for (const VertexFormat& row : vertex_families)
+    if (number - row.number < 4)
+      return {row.type, static_cast<std::uint8_t>(number - row.number + 1), row.conversion};
+  for (const VertexFormat& row : packed_vertex_formats)
+    if (number == row.number) return {row.type, 4, row.conversion, row.swap_red_blue};
+  unsupported(fmt::format("vertex format {}", number));
+}
+
+std::uint32_t vertex_bytes(const dtexl_attribute_format& format) {
+  switch (format.type) {
+    case DTEXL_COMPONENT_F64: return 8 * format.components;
+    case DTEXL_COMPONENT_F16:
+    case DTEXL_COMPONENT_U16:
+    case DTEXL_COMPONENT_S16: return 2 * format.components;
+    case DTEXL_COMPONENT_U8:
+    case DTEXL_COMPONENT_S8: return format.components;
+    case DTEXL_COMPONENT_U10_10_10_2:
+    case DTEXL_COMPONENT_S10_10_10_2: return 4;
+    default: return 4 * format.components;
+  }
+}
+
+}  // namespace dtexl::virgl

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "models/render/job.h"
+
+namespace dtexl::virgl {
+
+struct ImageFormat {
+  std::uint32_t number;  ///< In the protocol.
+  dtexl_format format;
+};
+
+/// The image formats that Mesa is offered.
+std::span<const ImageFormat> image_formats();
+
+/// Each throws InputError for a number that is not offered.
+dtexl_format image_format(std::uint32_t number);
+dtexl_attribute_format vertex_format(std::uint32_t number);
+
+/// The size of one element.
+std::uint32_t vertex_bytes(const dtexl_attribute_format& format);
+
+}  // namespace dtexl::virgl
