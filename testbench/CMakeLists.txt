@@ -49,6 +49,9 @@ dtexl_tests(unit/scheduling dtexl_scheduling GTest::gtest_main)
 dtexl_tests(unit/workload dtexl_driver GTest::gtest_main)
 
 dtexl_tests(unit/driver dtexl_driver GTest::gtest_main)
+add_test(NAME DriverCore.LinksWithNoLibrary
+         COMMAND ${CMAKE_C_COMPILER} -std=c11 -O2 -ffreestanding -fno-stack-protector -nostdlib -shared -fPIC -Wl,--no-undefined
+                 -I${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/platform/driver/core.c -o driver_core.so)
 
 add_library(systemc_main OBJECT support/systemc_main.cpp)
 target_link_libraries(systemc_main PUBLIC SystemC::systemc GTest::gtest)

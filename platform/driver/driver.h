@@ -32,7 +32,7 @@ public:
   Driver(std::span<std::uint8_t> memory, const DriverOptions& options, Device& device);
 
   /// Throws InputError for a step that is malformed, or that does not fit in memory, and stays usable.
-  /// Program text and the values of state are the device's to check, when the job runs.
+  /// Programs and samplers are the device's to check, when the job runs.
   void apply(const Step& step);
 
   /// Runs the passes that are still waiting.

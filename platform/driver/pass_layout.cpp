@@ -4,6 +4,7 @@
 #include <array>
 
 #include "models/base/error.h"
+#include "models/render/checks.h"
 #include "models/texture/format.h"
 
 namespace dtexl {
@@ -20,19 +21,19 @@ class Binder {
 public:
   Binder(Resources& resources, std::vector<Use>& uses) : resources_(resources), uses_(uses) {}
 
-  dtexl_attachment attachment(const Attachment& binding, const Pass& pass) {
+  dtexl_attachment attachment(const Attachment& binding, const dtexl_pass& pass) {
     if (binding.image == 0) return {};
-    const dtexl_image target = image(binding.image, binding.format, true);
-    region_level(
-        binding.image, target,
-        {.level = binding.use.level, .layer = binding.use.layer, .width = pass.width, .height = pass.height});
-    return {target, binding.use};
+    const dtexl_attachment target{image(binding.image, binding.format, true), binding.use};
+    check_attachment(target, pass);
+    return target;
   }
 
   /// The result points into this object, and holds until the next call.
   dtexl_draw_source draw(const Draw& draw) {
+    check_state(draw.state);
     check_count(draw.attributes.size(), attributes_.size(), "attributes");
     std::ranges::transform(draw.attributes, attributes_.begin(), [&](const Attribute& attribute) {
+      check_attribute(attribute.format);
       return dtexl_attribute{vertices(attribute.data), attribute.format};
     });
     return {.assembly = draw.assembly,
@@ -161,13 +162,14 @@ PassLayout lay_out_pass(const Pass& pass, Resources& resources, dtexl_arena& are
   bool attached = false;
   try {
     std::ranges::transform(pass.color, layout.pass.color,
-                           [&](const Attachment& color) { return binder.attachment(color, pass); });
-    layout.pass.depth = binder.attachment(pass.depth, pass);
+                           [&](const Attachment& color) { return binder.attachment(color, layout.pass); });
+    layout.pass.depth = binder.attachment(pass.depth, layout.pass);
     attached = true;
     for (const Draw& draw : pass.draws) {
       const dtexl_draw_source source = binder.draw(draw);
       dtexl_draw placed;
       dtexl_put_draw(&arena, &source, draws.empty() ? nullptr : &draws.back(), &placed);
+      check_draw(placed);
       draws.push_back(placed);
     }
   } catch (const Error& error) {

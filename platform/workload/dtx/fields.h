@@ -20,7 +20,7 @@ struct RecordTag {
 };
 
 inline constexpr std::uint64_t max_record_bytes = std::uint64_t{512} << 20;
-inline constexpr std::size_t max_pass_draws = 1 << 20;
+inline constexpr std::size_t max_record_draws = 1 << 20;
 
 /// Matches T and const T.
 template <class Given, class T>
@@ -107,7 +107,7 @@ void fields(auto& io, Is<Pass> auto& s) {
   io(s.width, s.height);
   io.list(s.color, DTEXL_MAX_COLOR_TARGETS, "colour targets");
   io(s.depth);
-  io.list(s.draws, max_pass_draws, "draws");
+  io.list(s.draws, max_record_draws, "draws");
 }
 
 /// What the two directions share: taking structs and arrays apart. `Coder` has a `scalar` for all the rest.

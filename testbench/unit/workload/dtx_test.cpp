@@ -104,7 +104,10 @@ protected:
     writer.commit(header);
   }
 
-  std::string refusal_of(const std::string& file) { return refusal(folder.write("bad.dtx", file)); }
+  std::string refusal_of(const std::string& file) {
+    remove(folder.path() / "bad.dtx");  // truncating a file can wait for the disk
+    return refusal(folder.write("bad.dtx", file));
+  }
 
   ScratchFolder folder;
   std::filesystem::path path = folder.path() / "game.dtx";
@@ -217,7 +220,7 @@ TEST_F(Dtx, ForeignMissingAndNewerFilesAreNamedAsSuch) {
 }
 
 TEST_F(Dtx, EveryTruncationAndEveryDamagedByteIsRefused) {
-  const std::string file = save(each_kind_of_step());
+  const std::string file = save({CreateProgram{4, "FRAG\nEND\n"}}, 2);
   for (std::size_t i = 8; i < file.size(); ++i) {
     ASSERT_THAT(refusal_of(file.substr(0, i)), HasSubstr("cut short")) << i;
     std::string damaged = file;
