@@ -24,16 +24,16 @@ public:
   dtexl_attachment attachment(const Attachment& binding, const dtexl_pass& pass) {
     if (binding.image == 0) return {};
     const dtexl_attachment target{image(binding.image, binding.format, true), binding.use};
-    check_attachment(target, pass);
+    render::check_attachment(target, pass);
     return target;
   }
 
   /// The result points into this object, and holds until the next call.
   dtexl_draw_source draw(const Draw& draw) {
-    check_state(draw.state);
+    render::check_state(draw.state);
     check_count(draw.attributes.size(), attributes_.size(), "attributes");
     std::ranges::transform(draw.attributes, attributes_.begin(), [&](const Attribute& attribute) {
-      check_attribute(attribute.format);
+      render::check_attribute(attribute.format);
       return dtexl_attribute{vertices(attribute.data), attribute.format};
     });
     return {.assembly = draw.assembly,
@@ -169,7 +169,7 @@ PassLayout lay_out_pass(const Pass& pass, Resources& resources, dtexl_arena& are
       const dtexl_draw_source source = binder.draw(draw);
       dtexl_draw placed;
       dtexl_put_draw(&arena, &source, draws.empty() ? nullptr : &draws.back(), &placed);
-      check_draw(placed);
+      render::check_draw(placed);
       draws.push_back(placed);
     }
   } catch (const Error& error) {
