@@ -36,8 +36,8 @@ Bitmap halve(const Bitmap& source, dtexl_format format) {
   const Format& layout = format_of(format);
   Bitmap half{dtexl_minify(source.width, 1), dtexl_minify(source.height, 1)};
   half.rgba.resize(std::size_t{4} * half.width * half.height);
-  std::vector<std::array<float, 3>> across;
-  for (unsigned x = 0; x < half.width; ++x) across.push_back(box_weights(source.width, x));
+  std::vector<std::array<float, 3>> across(half.width);
+  for (unsigned x = 0; x < half.width; ++x) across[x] = box_weights(source.width, x);
 
   PlanarRow in(source.width), out(half.width);
   for (std::size_t y = 0; y < half.height; ++y) {

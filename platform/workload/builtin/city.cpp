@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <map>
 #include <numbers>
 
 #include "platform/workload/builtin/builtins.h"
@@ -113,7 +114,7 @@ private:
            glm::lookAt(centre + 150.0 * to_sun, centre, {0, 0, -1});
   }
 
-  /// Everything near enough to matter, from near to far.
+  /// Everything near enough to matter.
   std::vector<Instance> populate(double travelled) const {
     std::vector<Instance> scene{
         {cars_.data(), placed({lane_at(travelled), 0, 0}, -0.12 * cosine(travelled / 23))}};
@@ -137,22 +138,22 @@ private:
       scene.push_back(
           {&cars_[1 + car % (cars_.size() - 1)], placed({lane, 0, z}, lane > 0 ? 0 : std::numbers::pi)});
     }
-    std::ranges::stable_sort(scene, {},
-                             [](const Instance& instance) { return glm::length(instance.world[3]); });
     return scene;
   }
 
-  /// Culls to the view, and groups the draws by material.
+  /// Culls to the view, and orders the draws by material, then from near to far.
   Pass draw_scene(Pass pass, Purpose purpose, const Viewpoint& viewpoint,
                   const std::vector<Instance>& scene) const {
-    std::vector<std::pair<const Prop*, SharedBytes>> seen;
+    std::multimap<double, std::pair<const Prop*, SharedBytes>> seen;
     for (const auto& [prop, world] : scene) {
       if (may_be_seen(prop->bounds, viewpoint.to_clip * world))
-        seen.emplace_back(prop, Materials::constants(viewpoint, world));
+        seen.emplace(glm::length(world[3]), std::pair(prop, Materials::constants(viewpoint, world)));
     }
     for (unsigned finish = 0; finish < finish_count; ++finish) {
-      for (const auto& [prop, constants] : seen)
+      for (const auto& [distance, sighting] : seen) {
+        const auto& [prop, constants] = sighting;
         materials_.draw(pass, purpose, static_cast<Finish>(finish), prop->draws[finish], constants);
+      }
     }
     return pass;
   }

@@ -41,7 +41,8 @@ float wave(double radians) { return static_cast<float>(sine(radians)); }
 /// The top of the ground in a column of tiles. It is below the water where there is a gap.
 float ground_at(std::uint32_t column) {
   if (column % 17 >= 14) return SpriteBatch::height;
-  return 592 - tile * static_cast<float>(scramble(column / 4, 1) % 5 / 2) / 2;
+  const unsigned steps = scramble(column / 4, 1) % 5 / 2;
+  return 592 - static_cast<float>(steps) * tile / 2;
 }
 
 /// A side-scrolling platform game, painted from back to front with no depth buffer.

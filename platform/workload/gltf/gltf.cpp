@@ -159,14 +159,16 @@ private:
   /// The file's order, but with blended parts last, from back to front.
   std::vector<const Instance*> drawing_order(const glm::dmat4& view) const {
     std::vector<const Instance*> order;
-    order.reserve(instances_.size());
-    for (const Instance& instance : instances_) order.push_back(&instance);
-    const auto blended = std::ranges::stable_partition(order, [](const Instance* instance) {
-      return instance->part->draw.state.blend.targets[0].enable == 0;
-    });
-    std::ranges::stable_sort(blended, {}, [&](const Instance* instance) {
-      return (view * (instance->world * glm::dvec4(instance->part->bounds.centre(), 1))).z;
-    });
+    std::multimap<double, const Instance*> blended;
+    for (const Instance& instance : instances_) {
+      if (instance.part->draw.state.blend.targets[0].enable != 0) {
+        blended.emplace((view * (instance.world * glm::dvec4(instance.part->bounds.centre(), 1))).z,
+                        &instance);
+      } else {
+        order.push_back(&instance);
+      }
+    }
+    for (const auto& [z, instance] : blended) order.push_back(instance);
     return order;
   }
 
