@@ -13,6 +13,7 @@ inline constexpr std::uint64_t max_pass_vertices = 1U << 24;  ///< Each index of
 inline constexpr std::uint64_t max_pass_varyings = 1U << 28;  ///< Floats kept for interpolation.
 inline constexpr std::uint64_t max_pass_primitives = 1U << 23;
 inline constexpr std::uint64_t max_pass_list_entries = 1U << 26;
+inline constexpr std::uint64_t max_record_entries = 1U << 26;  ///< Of its geometry, and of each tile.
 inline constexpr std::uint64_t max_pass_snapshot_bytes = std::uint64_t{1} << 32;
 
 // Each of these throws JobFault, naming the field.

@@ -5,10 +5,11 @@
 namespace dtexl::render {
 namespace {
 
-// Differences of sub-pixel coordinates stay below 2^24. Clipping stops short of that bound, so that
-// rounding cannot push a cut vertex past it.
-constexpr float guard_band_px = 32000;
+// A vertex that a cut would remove is always flagged first, so every primitive that shares it is cut alike.
+// Rounding may leave a cut vertex a little further out, but differences of sub-pixels stay below 2^24.
+constexpr float flagged_from_px = 30000;
 constexpr double clip_band_px = 31000;
+constexpr float placed_up_to_px = 32000;
 
 ClipVertex between(const ClipVertex& inside, const ClipVertex& outside, double fraction) {
   ClipVertex cut;
@@ -41,7 +42,7 @@ void cut(std::vector<ClipVertex>& vertices, std::vector<ClipVertex>& kept, Dista
 
 }  // namespace
 
-void project(const std::array<float, 4>& position, const dtexl_raster_state& raster, WindowVertex& vertex) {
+bool project(const std::array<float, 4>& position, const dtexl_raster_state& raster, WindowVertex& vertex) {
   const auto [x, y, z, w] = position;
   vertex.outside = (x < -w) | (x > w) << 1 | (y < -w) << 2 | (y > w) << 3;
   if (!(raster.flags & DTEXL_RASTER_DEPTH_CLAMP)) {
@@ -57,14 +58,16 @@ void project(const std::array<float, 4>& position, const dtexl_raster_state& ras
   };
   const float window_x = to_window(0);
   const float window_y = to_window(1);
-  if (w > 0 && std::abs(window_x) < guard_band_px && std::abs(window_y) < guard_band_px) {
-    const int center = raster.flags & DTEXL_RASTER_INTEGER_CENTERS ? 0 : subpixels / 2;
-    vertex.x = static_cast<std::int32_t>(std::lrint(window_x * subpixels)) - center;
-    vertex.y = static_cast<std::int32_t>(std::lrint(window_y * subpixels)) - center;
-    vertex.z = to_window(2);
-  } else {
-    vertex.outside |= outside_guard_band;
-  }
+  const auto within = [&](float px) {
+    return vertex.inverse_w > 0 && std::abs(window_x) < px && std::abs(window_y) < px;
+  };
+  if (!within(flagged_from_px)) vertex.outside |= outside_guard_band;
+  if (!within(placed_up_to_px)) return false;
+  const int center = raster.flags & DTEXL_RASTER_INTEGER_CENTERS ? 0 : subpixels / 2;
+  vertex.x = static_cast<std::int32_t>(std::lrint(window_x * subpixels)) - center;
+  vertex.y = static_cast<std::int32_t>(std::lrint(window_y * subpixels)) - center;
+  vertex.z = to_window(2);
+  return true;
 }
 
 void clip(std::vector<ClipVertex>& vertices, std::vector<ClipVertex>& scratch, std::uint16_t outside,

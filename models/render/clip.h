@@ -32,8 +32,9 @@ struct WindowVertex {
 
 using ClipDistances = std::array<float, DTEXL_MAX_CLIP_PLANES>;
 
-/// Finds which sides of the view volume a position is outside, and its place if it is within the guard band.
-void project(const std::array<float, 4>& position, const dtexl_raster_state& raster, WindowVertex& vertex);
+/// Finds which sides of the view volume a position is outside, and its place in the window.
+/// False if it is too far out to have one.
+bool project(const std::array<float, 4>& position, const dtexl_raster_state& raster, WindowVertex& vertex);
 
 /// A vertex of a primitive that is being clipped.
 struct ClipVertex {

@@ -139,9 +139,8 @@ void GeometryStage::clip_corners(const Corners& corners, std::span<const WindowV
     WindowVertex vertex{.point_size = original[0].point_size, .edge = cut.edge};
     std::array<float, 4> position{};
     std::ranges::copy(cut.position, position.begin());
-    project(position, pipeline.state.raster, vertex);
     // Only a primitive that passes through the eye gets here, and that is seen edge on.
-    if (vertex.outside & (outside_guard_band | not_finite)) return clipped_.clear();
+    if (!project(position, pipeline.state.raster, vertex)) return clipped_.clear();
     const auto corner = static_cast<std::size_t>(std::ranges::find(cut.weights, 1.0) - cut.weights.begin());
     if (corner < original.size()) {
       vertex.varyings = original[corner].varyings;

@@ -38,11 +38,7 @@ void connect(FragmentInput& input, const Port& port, const Program& vertex, cons
 
 FragmentInput on_point(FragmentInput input, bool sprite_coord) {
   using enum InputSource;
-  if (sprite_coord) {
-    input.source = std::array{sprite_s, sprite_t, fixed, fixed}[input.component];
-  } else if (input.source == perspective || input.source == linear) {
-    input.source = flat;
-  }
+  if (sprite_coord) input.source = std::array{sprite_s, sprite_t, fixed, fixed}[input.component];
   return input;
 }
 

@@ -7,6 +7,23 @@
 #include "models/render/checks.h"
 
 namespace dtexl::render {
+namespace {
+
+/// Drops columns that lie outside an edge in every row, so that a long sliver costs no more than its tiles.
+Rect narrowed(Rect rows, const std::array<Edge, 3>& edges) {
+  for (const Edge& edge : edges) {
+    if (edge.a == 0) continue;
+    const std::int64_t crossing = -edge.best({0, rows.y0, 1, rows.y1}) / edge.a;
+    if (edge.a > 0) {
+      rows.x0 = static_cast<int>(std::clamp<std::int64_t>(crossing, rows.x0, rows.x1));
+    } else {
+      rows.x1 = static_cast<int>(std::clamp<std::int64_t>(crossing + 1, rows.x0, rows.x1));
+    }
+  }
+  return rows;
+}
+
+}  // namespace
 
 float Stroke::coverage(int x, int y) const {
   const auto step = static_cast<unsigned>(std::max(count + count_per_x * x + count_per_y * y, 0));
@@ -37,8 +54,11 @@ void Geometry::bin(const Primitive& primitive) {
   const auto first_tile = static_cast<std::uint32_t>(record.tiles.size());
   const int size = 1 << tile_shift;
   for (int y = bounds.y0 & -size; y < bounds.y1; y += size) {
-    for (int x = bounds.x0 & -size; x < bounds.x1; x += size) {
-      const Rect part = bounds & Rect{x, y, x + size, y + size};
+    Rect row = bounds & Rect{bounds.x0, y, bounds.x1, y + size};
+    if (row.width() > size) row = narrowed(row, primitive.edges);
+    if (row.empty()) continue;
+    for (int x = row.x0 & -size; x < row.x1; x += size) {
+      const Rect part = row & Rect{x, y, x + size, y + size};
       const auto& [e0, e1, e2] = primitive.edges;
       if ((e0.best(part) | e1.best(part) | e2.best(part)) >= 0) {
         record.tiles.push_back((y >> tile_shift) * columns + (x >> tile_shift));

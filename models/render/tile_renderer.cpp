@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "models/base/error.h"
+#include "models/render/checks.h"
 
 namespace dtexl::render {
 namespace {
@@ -11,6 +12,13 @@ namespace {
 template <class T>
 std::uint8_t* bytes_of(std::vector<T>& buffer) {
   return reinterpret_cast<std::uint8_t*>(buffer.data());
+}
+
+/// A tile's primitives are scattered over an array that is too large for the host's caches.
+void prefetch(const Primitive& primitive) {
+  for (std::size_t offset = 0; offset < sizeof primitive; offset += 64) {
+    __builtin_prefetch(reinterpret_cast<const char*>(&primitive) + offset);
+  }
 }
 
 }  // namespace
@@ -49,7 +57,9 @@ void TileRenderer::render(const DecodedPass& pass, const Geometry& geometry, std
 
   load(pass.framebuffer);
   try {
-    for (std::uint32_t i = geometry.list_starts[tile]; i < geometry.list_starts[tile + 1]; ++i) {
+    const std::uint32_t end = geometry.list_starts[tile + 1];
+    for (std::uint32_t i = geometry.list_starts[tile]; i < end; ++i) {
+      prefetch(geometry.primitives[geometry.lists[std::min(i + 4, end - 1)]]);
       const Primitive& primitive = geometry.primitives[geometry.lists[i]];
       if (draw_ != &pass.draws[primitive.draw]) {
         shade();
@@ -113,6 +123,9 @@ void TileRenderer::rasterize(const Primitive& primitive) {
     add_quads(block);
   }
   end_segment(primitive);
+  if (record_->quads.size() + record_->log.runs.size() + record_->log.lines.size() > max_record_entries) {
+    refuse_large_pass(max_record_entries, "quads, instruction runs and texture lines in one tile");
+  }
 }
 
 void TileRenderer::apply_patterns(const Primitive& primitive, std::span<Block> blocks) const {

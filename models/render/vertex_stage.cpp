@@ -3,6 +3,8 @@
 #include <bit>
 #include <cmath>
 
+#include "models/render/checks.h"
+
 namespace dtexl::render {
 namespace {
 
@@ -84,6 +86,9 @@ void VertexStage::run(const DecodedDraw& draw, std::uint32_t number, const Verte
       GeometryRecord& out = geometry.record;
       std::array<Work, batch_quads> work;
       interpreter_.run({live.data(), groups}, out.log, work.data());
+      if (out.fetches.size() + out.log.runs.size() + out.log.lines.size() > max_record_entries) {
+        refuse_large_pass(max_record_entries, "fetches and instruction runs in its geometry");
+      }
       for (unsigned g = 0; g < groups; ++g) {
         const auto first_fetch = static_cast<std::uint32_t>(out.fetches.size());
         const std::size_t slot = first + 4 * g;

@@ -96,6 +96,19 @@ TEST(Depth, PolygonOffsetAddsSlopeAndUnitsUpToItsClamp) {
   EXPECT_NEAR(offset(0, 2, 0.01F), 655.35, 0.5);
 }
 
+TEST(Depth, ClampsToTheViewportsRangeInsteadOfClipping) {
+  Scene scene(2, 1);
+  std::vector draws{scene.rectangle({0, 0, 1, 1}, white, -3), scene.rectangle({1, 0, 2, 1}, white, 3)};
+  for (Draw& draw : draws) {
+    draw = with_depth_test(draw);
+    draw.state.raster.flags |= DTEXL_RASTER_DEPTH_CLAMP;
+    draw.state.raster.viewport_scale[2] = 0.25F;
+  }
+  const ResourceId depth = scene.target(DTEXL_FORMAT_Z32F);
+  scene.pass(0, depth, draws);
+  EXPECT_EQ(Bench(scene).read<float>(depth).texels, (std::vector{0.25F, 0.75F}));
+}
+
 TEST(Depth, ADiscardedFragmentWritesNothing) {
   Scene scene(4, 1);
   const ResourceId depth = scene.target(DTEXL_FORMAT_Z16);

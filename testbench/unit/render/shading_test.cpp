@@ -71,6 +71,26 @@ TEST(Colors, AreFlatTwoSidedAndClampedAsTheStateSays) {
   EXPECT_EQ(color(DTEXL_RASTER_FIRST_PROVOKES | DTEXL_RASTER_CLAMP_FRAGMENT_COLORS), (Vec4{1, 0, 0, 0}));
 }
 
+TEST(Colors, EachPointOfAnUnfilledPolygonHasItsOwn) {
+  Scene scene(4, 4);
+  Draw draw = scene.draw(DTEXL_TRIANGLES,
+                         {{0.5F, 0.5F, 0, 1, red}, {0.5F, 3.5F, 0, 1, green}, {3.5F, 0.5F, 0, 1, blue}});
+  draw.state.raster.fill_front = DTEXL_FILL_POINTS;
+  const Image<Vec4> image = draw_floats(scene, {draw});
+  EXPECT_EQ(image.at(0, 0), red);
+  EXPECT_EQ(image.at(0, 3), green);
+}
+
+TEST(Interpolation, RunsAlongALineWithPerspective) {
+  Scene scene(1, 8);
+  const Image<Vec4> image =
+      draw_floats(scene, {scene.draw(DTEXL_LINES, {{0.5F, 8, 0, 1, {0}}, {0.5F, 0, 0, 2, {1}}})});
+  for (unsigned y = 0; y < 8; ++y) {
+    const double t = (7.5 - y) / 8;
+    EXPECT_NEAR(image.at(0, y)[0], t / 2 / (1 - t / 2), 1e-6);
+  }
+}
+
 template <class T>
 Vec4 fetched(std::vector<T> data, dtexl_component_type type, std::uint8_t components,
              dtexl_conversion conversion, bool swap = false) {
