@@ -56,7 +56,7 @@ TEST_F(DeviceBench, StallNamesTheBlockedUnitsAndQueues) {
   memory.latency = [](const MockMemory::Request& request) { return request.write ? never : 20; };
   EXPECT_THAT([&] { draw(); }, ThrowsMessage<SimulationError>(
                                    AllOf(HasSubstr("gpu.flusher waits for to_memory to answer"),
-                                         HasSubstr("gpu.core0 waits for room in gpu.blender0.from_core"))));
+                                         HasSubstr("gpu.core3 waits for room in gpu.blender3.from_core"))));
 }
 
 TEST_F(DeviceBench, BadJobFaultsAndTheNextOneRuns) {
