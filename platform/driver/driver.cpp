@@ -29,7 +29,8 @@ std::uint64_t packed_bytes(const dtexl_level& level, const ImageRegion& region) 
 }
 
 /// The format that has the same channels, and does not decode them.
-const Format& without_srgb(const Format& format) {
+const Format& without_srgb(unsigned id) {
+  const Format& format = format_of(id);
   if (format.encoding != Encoding::srgb) return format;
   const auto same = [](Channel a, Channel b) { return a.shift == b.shift && a.bits == b.bits; };
   return *std::ranges::find_if(formats(), [&](const Format& other) {
@@ -226,7 +227,7 @@ Bytes Driver::read_image(ResourceId id, const ImageRegion& region) {
 
 Picture Driver::read_picture(ResourceId id) {
   const dtexl_image image = resources_.find(id, ResourceKind::image).image;
-  const Format& format = without_srgb(format_of(image.format));
+  const Format& format = without_srgb(image.format);
   if (format.depth.bits != 0)
     throw InputError("image {} is {}, which a display cannot show", id, format.name);
 

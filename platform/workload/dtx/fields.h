@@ -123,6 +123,9 @@ protected:
   }
 
 private:
+  friend Coder;
+  FieldWalker() = default;
+
   template <class T>
   void walk(T& value) {
     auto& coder = static_cast<Coder&>(*this);
