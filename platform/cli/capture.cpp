@@ -39,6 +39,7 @@ int capture(const Arguments& arguments) {
     if (!ending.connected)
       throw InputError("{}; its exit status was {}", launcher.never_connected(), ending.status);
     if (ending.status != 0) log_warning(fmt::format("the program's exit status was {}", ending.status));
+    if (ending.frames == 0) log_warning("no frame ended; a program that has no window needs --frame-end");
   }
   recorder.finish();
   fmt::print("{}: {} of the program, {:.1f} MB\n", file.string(), frames->text(),

@@ -95,7 +95,9 @@ void prepare(const StageState& stage, Screen& screen) {
     if (shader.tgsi.size() < shader.bytes)
       throw InputError("only {} of a shader's {} bytes have arrived", shader.tgsi.size(), shader.bytes);
     const std::string text = shader.tgsi.substr(0, shader.tgsi.find('\0'));
-    shader.samplers = parse_program(text).samplers;
+    const Program program = parse_program(text);
+    shader.samplers = program.samplers;
+    shader.one_instruction = program.instructions == 1;
     shader.id = screen.store.create(CreateProgram{.tgsi = text});
   }
   for (std::uint32_t slots = shader.samplers; slots; slots &= slots - 1) {
@@ -116,6 +118,18 @@ StageBinding bind_stage(const StageState& stage, OpenPass& pass) {
                                 stage.samplers[slot]};
   }
   return binding;
+}
+
+/// Mesa does a scissored or masked glClear with a draw, and says so only by the draw's shape: a fan of four
+/// of its own 36-byte vertices, through programs that just copy the position and a constant colour.
+bool is_mesa_clear(const Context& context, const Draw& draw) {
+  const dtexl_test_state& tests = draw.state.tests;
+  return draw.assembly.topology == DTEXL_TRIANGLE_FAN && draw.assembly.count == 4 &&
+         !draw.assembly.index_bytes && draw.attributes.size() == 1 &&
+         draw.attributes[0].format.stride == 36 && draw.attributes[0].format.components == 3 &&
+         draw.fragment.textures.empty() && context.stages[0].shader->one_instruction &&
+         context.stages[1].shader->one_instruction && !draw.state.blend.targets[0].enable &&
+         (!tests.depth_enable || tests.depth_compare == DTEXL_COMPARE_ALWAYS);
 }
 
 /// A draw to no surface still counts in a query, and only its viewport says how large the window is.
@@ -142,7 +156,9 @@ void add_draw(Screen& screen, Context& context, const dtexl_assembly& assembly, 
       indexed ? bind_indices(context.indices, draw, screen.store, pass)
               : IndexRange{assembly.first, std::int64_t{assembly.first} + assembly.count - 1};
   bind_attributes(context, vertices, draw, screen.store, pass);
-  if (context.query) {
+  if (is_mesa_clear(context, draw)) {
+    draw.assembly.flags |= DTEXL_DRAW_UTILITY;
+  } else if (context.query) {
     Held& counter = context.query->answer.counter;
     if (!counter) counter = screen.store.create(CreateBuffer{.bytes = sizeof(std::uint64_t)});
     draw.query = {pass.hold(counter)};

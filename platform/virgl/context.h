@@ -14,6 +14,7 @@ struct Shader {
   std::string tgsi;
   Held id;                     ///< Null until the first draw: Mesa makes many variants that it never uses.
   std::uint32_t samplers = 0;  ///< Known from then on: a bit for each texture slot in use.
+  bool one_instruction = false;
 };
 
 struct SamplerView {

@@ -137,12 +137,12 @@ Ending Launcher::run(Backend& backend) {
     status = processes.collect(program);
   }
   processes.kill_all();
-  if (deadline) return {128 + stopped_by, true, server.ever_connected()};
+  if (deadline) return {128 + stopped_by, true, server.ever_connected(), screen.batcher.frames()};
 
   while (!backend.finished() && server.serve(-1, 0)) {
   }
   if (status == 0 && !backend.finished() && server.truncated()) throw InputError(*server.truncated());
-  return {status.value_or(0), stopped_by != 0, server.ever_connected()};
+  return {status.value_or(0), stopped_by != 0, server.ever_connected(), screen.batcher.frames()};
 }
 
 std::string Launcher::never_connected() const {

@@ -22,6 +22,7 @@ struct Ending {
   int status = 0;            ///< The program's, or 128 plus a signal. 0 if the backend wanted no more.
   bool interrupted = false;  ///< By a signal to us.
   bool connected = false;
+  std::uint64_t frames = 0;
 };
 
 /// Runs an OpenGL program with a backend as its GPU. Make it before the backend: it takes over the signals
