@@ -51,7 +51,9 @@ void read_component(Elements elements, unsigned c, const dtexl_attribute_format 
     for (std::size_t i = 0; i < elements.size(); ++i) out[i] = elements[i] ? read(elements[i]) : absent;
   };
   const auto integers = [&]<class T>(T) {
-    each([&](auto* e) { return convert(load<T>(e, c), std::numeric_limits<T>::max(), format.conversion); });
+    each([&](auto* e) {
+      return convert(load<T>(e, c), static_cast<float>(std::numeric_limits<T>::max()), format.conversion);
+    });
   };
   switch (format.type) {
     case DTEXL_COMPONENT_F32: return each([&](auto* e) { return load<float>(e, c); });

@@ -12,7 +12,7 @@ namespace {
 
 constexpr unsigned max_threads = 1024;
 
-const RenderOptions& checked(const RenderOptions& options) {
+RenderOptions checked(const RenderOptions& options) {
   if (!std::has_single_bit(options.tile_px) || options.tile_px < 8 || options.tile_px > 128) {
     throw InputError("the tile size is {} pixels; it must be a power of two from 8 to 128", options.tile_px);
   }

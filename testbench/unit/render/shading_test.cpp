@@ -92,7 +92,7 @@ TEST(Interpolation, RunsAlongALineWithPerspective) {
 }
 
 template <class T>
-Vec4 fetched(std::vector<T> data, dtexl_component_type type, std::uint8_t components,
+Vec4 fetched(const std::vector<T>& data, dtexl_component_type type, std::uint8_t components,
              dtexl_conversion conversion, bool swap = false) {
   Scene scene(1, 1);
   Draw draw = scene.draw(DTEXL_POINTS, {{0.5F, 0.5F}});
