@@ -33,6 +33,38 @@ struct alignas(sizeof(Ints)) GroupLanes {
   }
 };
 
+HWY_INLINE Ints most_in_each_quad(const GroupLanes& lanes) {
+  const std::array<Ints, 4> corner = lanes.by_quad();
+  return Max(Max(corner[0], corner[1]), Max(corner[2], corner[3]));
+}
+
+/// The texels that each lane's pixel covers in the first level that it reads. In a 3D image that is the
+/// largest of its projections on the three planes, and in a 1D image the square of its length.
+HWY_INLINE Floats covered_area(const TextureState& texture, const SampleRequest& request, unsigned first,
+                               const Site& site) {
+  const bool fetch = request.mode == LodMode::fetch;
+  const Ints level = fetch ? Clamp(site.level, ints(0), ints(texture.levels - 1)) : site.level;
+  auto [x, y] = find_gradients(texture, request, first, site.layer);
+  if (texture.kind == DTEXL_IMAGE_CUBE && request.mode != LodMode::gradients) {
+    for (unsigned axis = 0; axis < 2; ++axis) {  // The other lanes may be on other faces.
+      x[axis] = hn::Broadcast<0>(x[axis]);
+      y[axis] = hn::Broadcast<0>(y[axis]);
+    }
+  }
+#pragma GCC unroll 3
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    if (axis >= texture.axes || fetch || !request.normalized) break;
+    const Floats size = to_floats(look_up(texture, texture.size[axis], level));
+    x[axis] *= size;
+    y[axis] *= size;
+  }
+  const auto bounded = [](Floats area) HWY_ATTR { return limit(Abs(area), floats(0), floats(0x1p20F)); };
+  if (texture.axes == 1) return Max(bounded(x[0] * x[0]), bounded(y[0] * y[0]));
+  const Floats area = bounded(x[0] * y[1] - x[1] * y[0]);
+  if (texture.axes == 2) return area;
+  return Max(area, Max(bounded(x[0] * y[2] - x[2] * y[0]), bounded(x[1] * y[2] - x[2] * y[1])));
+}
+
 /// Four taps in each of two levels for each probe. A 3D image has two slices, but one probe.
 inline constexpr unsigned max_taps = 4 * 2 * DTEXL_MAX_ANISOTROPY;
 
@@ -41,6 +73,7 @@ struct Touches {
   std::array<GroupLanes, max_taps> offsets;  ///< `no_texel` where a lane took no part.
   unsigned taps = 0;
   GroupLanes steps;
+  GroupLanes areas;  ///< The bits of each covered_area(), which order as the floats do. 0 where inactive.
 };
 
 /// Finds the lines of all the quads at once, a quad to a lane, by taking the least that is left in each.
@@ -103,9 +136,11 @@ HWY_NOINLINE inline void append_footprints(Touches& touches, Line image_line, un
     StoreInterleaved4(found[0], found[1], found[2], found[3], di, blocks[block_count++].lane);
   }
 
-  const std::array<Ints, 4> corner_steps = touches.steps.by_quad();
-  alignas(sizeof(Ints)) std::int32_t steps[group_quads], counts[group_quads];
-  Store(Max(Max(corner_steps[0], corner_steps[1]), Max(corner_steps[2], corner_steps[3])), di, steps);
+  const Floats density =
+      Sqrt(BitCast(df, most_in_each_quad(touches.areas))) * floats(Footprint::density_unit);
+  alignas(sizeof(Ints)) std::int32_t steps[group_quads], counts[group_quads], densities[group_quads];
+  Store(most_in_each_quad(touches.steps), di, steps);
+  Store(Min(NearestInt(density), ints(255)), di, densities);
   Store(finder.counts(), di, counts);
 
   std::size_t end = lines.size();
@@ -116,7 +151,7 @@ HWY_NOINLINE inline void append_footprints(Touches& touches, Line image_line, un
       std::memcpy(data + end + 4 * block, blocks[block].lane + 4 * quad, 4 * sizeof(Line));
     }
     footprints[quad] = {static_cast<std::uint32_t>(end), static_cast<std::uint16_t>(counts[quad]),
-                        static_cast<std::uint16_t>(steps[quad])};
+                        static_cast<std::uint8_t>(steps[quad]), static_cast<std::uint8_t>(densities[quad])};
     end += counts[quad];
   }
   lines.resize(end);

@@ -27,6 +27,7 @@ public:
     find_active(first_quad, quads);
     if (texture_.texels != nullptr) {
       run_passes(find_sites());
+      if (touches_ != nullptr) note_areas();
     } else if (touches_ != nullptr) {
       for (unsigned v = 0; v < vectors_; ++v) touches_->steps.set(v, Neg(group_[v].active));
     }
@@ -61,7 +62,9 @@ private:
     const Ints lane_bit = ints(1) << Iota(di, 0);
     for (unsigned v = 0; v < group_vectors; ++v, bits >>= vector_lanes) {
       group_[v].active = VecFromMask(di, TestBit(ints(bits), lane_bit));
-      if (touches_ != nullptr) touches_->steps.set(v, ints(0));
+      if (touches_ == nullptr) continue;
+      touches_->steps.set(v, ints(0));
+      touches_->areas.set(v, ints(0));
     }
     if (touches_ != nullptr) touches_->taps = 0;
   }
@@ -156,6 +159,13 @@ private:
 #pragma GCC unroll 4
       for (unsigned tap = 0; tap < tap_count; ++tap)
         offsets[tap].set(v, vector.taps.offset[tap] | Not(vector.in_pass));
+    }
+  }
+
+  HWY_NOINLINE void note_areas() {
+    for (unsigned v = 0; v < vectors_; ++v) {
+      const Floats area = covered_area(texture_, request_, first_lane(v), group_[v].site);
+      touches_->areas.set(v, BitCast(di, area) & group_[v].active);
     }
   }
 

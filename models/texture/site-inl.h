@@ -59,10 +59,15 @@ HWY_INLINE Vector3 face_gradient(Ints face, const Vector3& direction, const Vect
 
 HWY_INLINE Gradients find_gradients(const TextureState& texture, const SampleRequest& request, unsigned first,
                                     Ints layer) {
-  const Vector3 coord = load(request.coord, first);
-  const bool implicit = request.mode == LodMode::implicit;
-  Gradients gradients = implicit ? Gradients{quad_difference<1>(coord), quad_difference<2>(coord)}
-                                 : Gradients{load(request.ddx, first), load(request.ddy, first)};
+  Vector3 coord = load(request.coord, first);
+  if (request.mode == LodMode::fetch) {
+    coord = {to_floats(BitCast(di, coord[0])), to_floats(BitCast(di, coord[1])),
+             to_floats(BitCast(di, coord[2]))};
+    return {quad_difference<1>(coord), quad_difference<2>(coord)};
+  }
+  Gradients gradients = request.mode == LodMode::gradients
+                            ? Gradients{load(request.ddx, first), load(request.ddy, first)}
+                            : Gradients{quad_difference<1>(coord), quad_difference<2>(coord)};
   if (texture.kind == DTEXL_IMAGE_CUBE) {
     gradients = {face_gradient(layer, coord, gradients[0]), face_gradient(layer, coord, gradients[1])};
   }

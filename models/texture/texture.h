@@ -34,14 +34,20 @@ struct SampleRequest {
 
 /// What one quad's texture instruction asks of the hardware.
 struct Footprint {
+  static constexpr unsigned density_unit = 32;
+
   /// Its lines: each one that a tap of an active lane touches, whatever the tap's weight. Distinct and
   /// ascending.
   std::uint32_t first_line = 0;
   std::uint16_t line_count = 0;
   /// Bilinear samples: 1, doubled for two levels and for two slices, times the anisotropic probes. 0 if
   /// inactive.
-  std::uint16_t filter_steps = 0;
+  std::uint8_t filter_steps = 0;
+  /// Texels a pixel along one axis, times `density_unit`, rounded and saturating: the square root of the area
+  /// that a pixel covers in the finest level that the quad reads. 0 if inactive.
+  std::uint8_t density = 0;
 };
+static_assert(sizeof(Footprint) == 8);
 
 /// An image and a sampler, checked and ready to read. Threads may share one.
 class Texture {

@@ -137,10 +137,11 @@ struct Case {
     for (float& value : lanes.lane) value = dice.one_in(one_in) ? dice.wild() : value;
   }
 
-  /// All that a quad yields: its steps, the bits of its active lanes, and its lines.
+  /// All that a quad yields: its steps and density, the bits of its active lanes, and its lines.
   std::vector<std::uint32_t> outcome(unsigned quad) const {
     std::vector<std::uint32_t> words = batch.lines_of(quad);
     words.push_back(batch.footprints[quad].filter_steps);
+    words.push_back(batch.footprints[quad].density);
     for (unsigned lane = 4 * quad; lane < 4 * quad + 4; ++lane) {
       if (!batch.is_active(lane)) continue;
       for (const float value : batch.color(lane)) words.push_back(std::bit_cast<std::uint32_t>(value));

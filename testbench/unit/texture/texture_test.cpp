@@ -174,6 +174,39 @@ TEST_F(Sampling, AFootprintHasEachLineOnce) {
   EXPECT_EQ(footprints[0].first_line, 1);
 }
 
+TEST_F(Sampling, DensityIsTheRootOfAPixelsAreaInTheFinestLevelRead) {
+  const auto density = [&](const StoredTexture& texture, float texels_across, float texels_down) {
+    place(0.25F, 0.25F, texels_across / 64, texels_down / 64);
+    sample(texture);
+    return 1.0 * footprints[0].density / Footprint::density_unit;
+  };
+  const NumberedLevels flat(DTEXL_MIP_NONE), trilinear(DTEXL_MIP_LINEAR);
+  EXPECT_EQ(density(flat, 1, 1), 1);
+  EXPECT_EQ(density(flat, -0.25F, 1), 0.5);
+  EXPECT_EQ(density(flat, 6, 6), 6);
+  EXPECT_EQ(density(flat, 9, 9), 255.0 / 32);
+  EXPECT_EQ(density(trilinear, 6, 6), 1.5);  // Levels 2 and 3.
+  EXPECT_EQ(density(trilinear, 4, 1), 0.5);  // Level 2, for the longer side.
+  EXPECT_EQ(density(StoredTexture(describe(DTEXL_FORMAT_R8, 64, 1, 1, DTEXL_IMAGE_1D)), 2, 0), 2);
+
+  place(0, 0, 3.0F / 64, 3.0F / 64);  // Turned, with sides of (3, 4) and (-4, 3) texels.
+  coord[1].lane[1] = 4.0F / 64;
+  coord[0].lane[2] = -4.0F / 64;
+  sample(flat);
+  EXPECT_EQ(footprints[0].density, 5 * 32);
+
+  request.mode = LodMode::given;
+  std::fill_n(lod.lane, 4, 1.0F);
+  EXPECT_EQ(density(trilinear, 6, 6), 3);
+  request.mode = LodMode::fetch;
+  place(0, 0, std::bit_cast<float>(2), std::bit_cast<float>(2));
+  sample(flat);
+  EXPECT_EQ(footprints[0].density, 2 * 32);
+  active[0] = 0;
+  sample(flat);
+  EXPECT_EQ(footprints[0].density, 0);
+}
+
 TEST_F(Sampling, TheLargestFootprintIsWhole) {
   StoredTexture texture(filtered(describe(DTEXL_FORMAT_RGBA32F, 1024, 1024, 2), DTEXL_MIP_LINEAR));
   texture.sampler.max_anisotropy = 16;
