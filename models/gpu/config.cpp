@@ -93,6 +93,15 @@ void TextureConfig::describe(ParameterVisitor& v) {
   v.choice(layout, {.name = "layout", .doc = "How the driver lays textures out in memory."},
            {{"morton", "Morton order: a line holds 4x4 RGBA8 texels."},
             {"linear", "Rows: a line holds 16x1 RGBA8 texels."}});
+  v.choice(compression,
+           {.name = "compression",
+            .doc = "A what-if: colour images that the GPU never draws to take the lines of this format. "
+                   "Pixels do not change."},
+           {{"none", "Each image as the workload gives it."},
+            {"etc2", "4x4 blocks: 4 bits a texel if the image is opaque, else 8."},
+            {"astc-4x4", "8 bits a texel."},
+            {"astc-6x6", "3.56 bits a texel."},
+            {"astc-8x8", "2 bits a texel."}});
   v.field(latency_cycles, {.name = "latency_cycles",
                            .min = 1,
                            .max = 10000,

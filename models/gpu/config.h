@@ -3,7 +3,7 @@
 #include "models/base/parameters.h"
 #include "models/memory/config.h"
 #include "models/scheduling/scheduler.h"
-#include "models/texture/image.h"
+#include "models/texture/compression.h"
 
 namespace dtexl {
 
@@ -61,6 +61,7 @@ struct CoreConfig {
 
 struct TextureConfig {
   dtexl_layout layout = DTEXL_LAYOUT_MORTON;
+  TextureCompression compression = TextureCompression::none;
   unsigned latency_cycles = 16;
   unsigned filter_cycles = 1;
 

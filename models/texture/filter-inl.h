@@ -60,7 +60,7 @@ HWY_INLINE Floats blend(Floats from, Floats to, Floats weight) {
 HWY_INLINE Ints gather_word(const TextureState& texture, Ints offset, int word) {
   const auto* base = reinterpret_cast<const std::int32_t*>(texture.texels) + word;
   const Ints words = GatherIndex(di, base, hn::ShiftRight<2>(Max(offset, ints(0))));
-  if (texture.texel_shift >= 2) return words;
+  if (texture.of_texels.element_shift >= 2) return words;
   return BitCast(di, BitCast(du, words) >> BitCast(du, hn::ShiftLeft<3>(offset & ints(3))));
 }
 

@@ -74,6 +74,7 @@ const Format& format_of(unsigned id) {
 void check_image(const dtexl_image& image) {
   const Format& format = format_of(image.format);
   check_field("image.layout", image.layout, 0, DTEXL_LAYOUT_LINEAR);
+  check_field("image.compression", image.compression, 0, DTEXL_BLOCKS_8X8_128_BITS);
   check_shape(image);
   if (image.address % line_bytes != 0) {
     throw JobFault("image.address is {:#x}; it must be a multiple of {}", image.address, line_bytes);

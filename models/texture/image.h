@@ -56,6 +56,15 @@ enum dtexl_layout {
   DTEXL_LAYOUT_LINEAR  /* rows, with a pitch that is a multiple of a line */
 };
 
+/* Changes only which lines a texture read touches, not how the texels are stored. */
+enum dtexl_compression {
+  DTEXL_UNCOMPRESSED,
+  DTEXL_BLOCKS_4X4_64_BITS,
+  DTEXL_BLOCKS_4X4_128_BITS,
+  DTEXL_BLOCKS_6X6_128_BITS,
+  DTEXL_BLOCKS_8X8_128_BITS
+};
+
 /* Levels follow each other from level 0, and each holds its layers in order. */
 typedef struct dtexl_image {
   uint64_t address; /* a multiple of a line */
@@ -63,7 +72,8 @@ typedef struct dtexl_image {
   uint16_t format;
   uint8_t kind, layout;
   uint32_t levels;
-  uint32_t reserved;
+  uint8_t compression;
+  uint8_t reserved[3];
 } dtexl_image;
 
 enum dtexl_wrap {

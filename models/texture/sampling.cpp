@@ -116,13 +116,8 @@ private:
     const std::span busy_vectors(busy.data(), busy_count);
 
     for (const unsigned v : busy_vectors) {
-      if (tap_count == 1 && request_.mode == LodMode::fetch) {
-        find_fetched_tap(texture_, request_, group_[v].site, group_[v].taps);
-      } else {
-        find_taps<tap_count>(texture_, request_, group_[v].site, pass, group_[v].taps);
-      }
+      find_taps<tap_count, false>(texture_, request_, group_[v].site, pass, group_[v].taps);
     }
-    if (touches_ != nullptr) note_touches(tap_count, busy_vectors);
     for (const unsigned v : busy_vectors) {
       Vector& vector = group_[v];
       std::array<Floats, 4> color;
@@ -134,6 +129,16 @@ private:
       } else {
         add_to_mean(color, And(weight, BitCast(df, vector.in_pass)), vector);
       }
+    }
+    if (touches_ == nullptr) return;
+    if (texture_.blocks_per_texel != 0) move_taps_to_blocks<tap_count>(pass, busy_vectors);
+    note_touches(tap_count, busy_vectors);
+  }
+
+  template <unsigned tap_count>
+  HWY_NOINLINE void move_taps_to_blocks(const Pass pass, std::span<const unsigned> busy_vectors) {
+    for (const unsigned v : busy_vectors) {
+      find_taps<tap_count, true>(texture_, request_, group_[v].site, pass, group_[v].taps);
     }
   }
 

@@ -34,10 +34,12 @@ HWY_INLINE Ints look_up(const TextureState& texture, const PerLevel& table, Ints
 HWY_INLINE Ints outside(Ints index, Ints size) { return index | (size - ints(1) - index); }
 
 /// The layout of each lane's level: dtexl_column_offset() and dtexl_row_offset() on vectors.
+/// With `in_blocks`, a texel's offset is that of its compressed block.
+template <bool in_blocks>
 class Level {
 public:
   HWY_INLINE Level(const TextureState& texture, Ints level)
-      : texture_(texture), level_(level), block_mask_(get(texture.block_mask)) {}
+      : texture_(texture), level_(level), block_mask_(get(ordering().block_mask)) {}
 
   HWY_INLINE Ints size(unsigned axis) const { return get(texture_.size[axis]); }
 
@@ -48,12 +50,15 @@ public:
   HWY_INLINE Ints axis_offset(unsigned axis, Ints index) const {
     alignas(16) static constexpr std::uint8_t spread_nibble[16] = {0,  1,  4,  5,  16, 17, 20, 21,
                                                                    64, 65, 68, 69, 80, 81, 84, 85};
+    if constexpr (in_blocks) {
+      index = hn::ShiftRight<TextureState::blocks_per_texel_bits>(index * ints(texture_.blocks_per_texel));
+    }
     const Ints in_block = index & block_mask_;
     const Ints nibbles = (in_block | hn::ShiftLeft<4>(in_block)) & ints(0x0f0f);
     const Ints spread =
         TableLookupBytes(LoadDup128(hn::Repartition<std::uint8_t, IntTag>{}, spread_nibble), nibbles);
-    return (index - in_block) * get(texture_.stride[axis]) +
-           ShiftLeftSame(spread, texture_.texel_shift + axis);
+    return (index - in_block) * get(ordering().stride[axis]) +
+           ShiftLeftSame(spread, ordering().element_shift + axis);
   }
 
   HWY_INLINE Ints texel_offset(Ints x, Ints y, Ints layer) const {
@@ -61,6 +66,7 @@ public:
   }
 
 private:
+  HWY_INLINE const Ordering& ordering() const { return in_blocks ? texture_.of_blocks : texture_.of_texels; }
   HWY_INLINE Ints get(const PerLevel& table) const { return look_up(texture_, table, level_); }
 
   const TextureState& texture_;
@@ -129,8 +135,9 @@ HWY_INLINE Span find_span(const TextureState& texture, const SampleRequest& requ
 }
 
 /// Corrects the taps that fall outside their face.
-HWY_NOINLINE inline void cross_cube_edges(const Level& level, Ints face, const Span& x, const Span& y,
-                                          Taps& taps) {
+template <bool in_blocks>
+HWY_NOINLINE void cross_cube_edges(const Level<in_blocks>& level, Ints face, const Span& x, const Span& y,
+                                   Taps& taps) {
   const Ints size = level.size(0);
   for (unsigned tap = 0; tap < 4; ++tap) {
     if (AllFalse(di, taps.offset[tap] == ints(no_texel))) continue;
@@ -141,10 +148,10 @@ HWY_NOINLINE inline void cross_cube_edges(const Level& level, Ints face, const S
 }
 
 /// With one tap, no lane may be linear.
-template <unsigned tap_count>
-HWY_INLINE void find_taps(const TextureState& texture, const SampleRequest& request, const Site& site,
-                          const Pass& pass, Taps& taps) {
-  const Level level(texture, Min(site.level + ints(pass.level), ints(texture.levels - 1)));
+template <unsigned tap_count, bool in_blocks>
+HWY_INLINE void find_filtered_taps(const TextureState& texture, const SampleRequest& request,
+                                   const Site& site, const Pass& pass, Taps& taps) {
+  const Level<in_blocks> level(texture, Min(site.level + ints(pass.level), ints(texture.levels - 1)));
   const Ints width = level.size(0), height = level.size(1);
   const Span x = find_span(texture, request, site, pass, 0, width);
   const Span y = find_span(texture, request, site, pass, 1, height);
@@ -174,9 +181,10 @@ HWY_INLINE void find_taps(const TextureState& texture, const SampleRequest& requ
   }
 }
 
+template <bool in_blocks>
 HWY_INLINE void find_fetched_tap(const TextureState& texture, const SampleRequest& request, const Site& site,
                                  Taps& taps) {
-  const Level level(texture, site.level);
+  const Level<in_blocks> level(texture, site.level);
   std::array<Ints, 3> index{ints(0), ints(0), site.layer};
   Ints missing = outside(site.level, ints(texture.levels));
   for (unsigned axis = 0; axis < 3; ++axis) {
@@ -185,6 +193,16 @@ HWY_INLINE void find_fetched_tap(const TextureState& texture, const SampleReques
   }
   taps.offset[0] = level.texel_offset(index[0], index[1], index[2]) | BroadcastSignBit(missing);
   taps.slice_weight = floats(1);
+}
+
+template <unsigned tap_count, bool in_blocks>
+HWY_INLINE void find_taps(const TextureState& texture, const SampleRequest& request, const Site& site,
+                          const Pass& pass, Taps& taps) {
+  if (tap_count == 1 && request.mode == LodMode::fetch) {
+    find_fetched_tap<in_blocks>(texture, request, site, taps);
+  } else {
+    find_filtered_taps<tap_count, in_blocks>(texture, request, site, pass, taps);
+  }
 }
 
 }  // namespace dtexl::HWY_NAMESPACE::texturing

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "models/texture/check.h"
+#include "models/texture/compression.h"
 
 namespace dtexl {
 namespace {
@@ -46,6 +47,21 @@ void check_sampler(const dtexl_sampler& sampler) {
   }
 }
 
+void set_ordering(Ordering& ordering, unsigned index, const dtexl_level& level) {
+  ordering.element_shift = std::countr_zero(level.texel_bytes);
+  ordering.block_mask[index] = (1 << level.block_shift) - 1;
+  ordering.stride[0][index] = level.texel_bytes << level.block_shift;
+  ordering.stride[1][index] = level.pitch_bytes >> level.block_shift;
+}
+
+void set_blocks(TextureState& state, const dtexl_image& image, const dtexl_view& view) {
+  state.blocks_per_texel =
+      divide_up(1U << TextureState::blocks_per_texel_bits, block_shape(image).side_texels);
+  for (unsigned i = 0; i < state.levels; ++i) {
+    set_ordering(state.of_blocks, i, block_level(image, view.first_level + i));
+  }
+}
+
 void set_levels(TextureState& state, const dtexl_image& image, const dtexl_view& view) {
   const std::uint32_t first_layer = is_array(image) ? view.first_layer : 0;
   state.levels = view.last_level - view.first_level + 1;
@@ -57,9 +73,7 @@ void set_levels(TextureState& state, const dtexl_image& image, const dtexl_view&
     state.size[2][i] = is_array(image) ? view.last_layer - first_layer + 1 : level.layers;
     state.offset[i] = level.address - image.address + first_layer * level.layer_bytes;
     state.layer_bytes[i] = level.layer_bytes;
-    state.block_mask[i] = (1 << level.block_shift) - 1;
-    state.stride[0][i] = level.texel_bytes << level.block_shift;
-    state.stride[1][i] = level.pitch_bytes >> level.block_shift;
+    set_ordering(state.of_texels, i, level);
 
     rest.address = level.address;
     rest.width = level.width;
@@ -110,9 +124,9 @@ Texture::Texture(const dtexl_texture& description, const MemoryView& memory) {
   state_.format = &format_of(image.format);
   state_.kind = static_cast<dtexl_image_kind>(image.kind);
   state_.axes = axes_of(image);
-  state_.texel_shift = std::countr_zero(dtexl_texel_bytes(image.format));
   for (unsigned c = 0; c < 4; ++c) state_.source[c] = source_of(*state_.format, view.swizzle[c]);
   set_levels(state_, image, view);
+  if (is_compressed(image)) set_blocks(state_, image, view);
   set_sampler(state_, sampler);
 }
 

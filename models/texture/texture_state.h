@@ -11,14 +11,20 @@ namespace dtexl {
 /// One value for each level of a view, padded so that it loads as whole vectors.
 using PerLevel = std::array<std::int32_t, DTEXL_MAX_IMAGE_LEVELS + 1>;
 
+/// How the elements of a layer, which are texels or compressed blocks, lie in memory.
+struct Ordering {
+  int element_shift = 0;             ///< log2 of an element's bytes.
+  PerLevel block_mask{};             ///< The bits of x and y that Morton order interleaves.
+  std::array<PerLevel, 2> stride{};  ///< Bytes for each unit of the other bits of x, and of y.
+};
+
 /// A checked dtexl_texture, in the form that the vector code reads.
 struct TextureState {
   const std::uint8_t* texels = nullptr;  ///< The start of the image. Null if the slot is unbound.
   Line first_line = 0;
   const Format* format = nullptr;
   dtexl_image_kind kind = DTEXL_IMAGE_2D;
-  unsigned axes = 2;    ///< Those that are filtered: an array's layer is not one.
-  int texel_shift = 0;  ///< log2 of a texel's bytes.
+  unsigned axes = 2;  ///< Those that are filtered: an array's layer is not one.
   unsigned levels = 0;
 
   /// Without what cannot apply to this image, and with the border colour limited to the format's range.
@@ -33,8 +39,11 @@ struct TextureState {
   std::array<PerLevel, 3> size{};  ///< Width, height, and slices or layers.
   PerLevel offset{};               ///< From `texels` to the view's first layer.
   PerLevel layer_bytes{};
-  PerLevel block_mask{};             ///< The bits of x and y that Morton order interleaves.
-  std::array<PerLevel, 2> stride{};  ///< Bytes for each unit of the other bits of x, and of y.
+  Ordering of_texels, of_blocks;
+
+  /// Texels become compressed blocks when multiplied by this and shifted. 0 if the image is not compressed.
+  std::int32_t blocks_per_texel = 0;
+  static constexpr int blocks_per_texel_bits = 18;  ///< Exact for every size of image and of block.
 };
 
 }  // namespace dtexl

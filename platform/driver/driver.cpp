@@ -5,6 +5,7 @@
 
 #include "models/base/error.h"
 #include "models/texture/format.h"
+#include "platform/driver/compression.h"
 #include "platform/driver/pass_layout.h"
 
 namespace dtexl {
@@ -43,6 +44,7 @@ const Format& without_srgb(unsigned id) {
 Driver::Driver(std::span<std::uint8_t> memory, const DriverOptions& options, Device& device)
     : memory_(memory),
       texture_layout_(options.texture_layout),
+      compression_(options.texture_compression),
       device_(&device),
       allocator_(memory.size()),
       parameter_buffer_(allocator_.allocate(options.parameter_buffer_bytes, "the parameter buffer")) {}
@@ -83,6 +85,7 @@ void Driver::take(const CreateImage& step) {
   Resource& resource = create(step.id, ResourceKind::image, dtexl_image_bytes(&image));
   resource.image = image;
   resource.image.address = resource.block.address;
+  resource.image.compression = choose_compression(compression_, resource);
 }
 
 void Driver::take(const CreateProgram& step) {
@@ -116,19 +119,16 @@ void Driver::take(const WriteImage& step) {
   }
   if (step.data->empty()) return;
 
-  // Offsets rise with x and with y, so two corners bound the region.
-  const auto offset = [&](std::uint32_t x, std::uint32_t y) {
-    return dtexl_row_offset(&level, region.y + y) + dtexl_column_offset(&level, region.x + x);
-  };
-  const std::uint64_t extent = offset(region.width - 1, region.height - 1) + level.texel_bytes - offset(0, 0);
   const std::uint8_t* row = step.data->data();
   for (std::uint32_t layer = region.layer; layer < region.layer + region.layers; ++layer) {
     const Address start = level.address + layer * level.layer_bytes;
-    change(resource, {start + offset(0, 0), extent});
+    change(resource, bounding_range(level, region, layer));
+    if (is_compressed(resource.image)) changed_.add(block_range(resource.image, region, layer));
     for (std::uint32_t y = 0; y < region.height; ++y, row += region.width * level.texel_bytes) {
       dtexl_write_row(&level, &memory_[start], region.x, region.y + y, region.width, row);
     }
   }
+  if (note_upload(compression_, resource, *step.data)) changed_.add(resource.block);
 }
 
 dtexl_arena Driver::arena_in(AddressRange block) const {
@@ -158,6 +158,12 @@ void Driver::take(const Pass& step) {
     use.resource->last_job = job_number_;
     use.resource->written |= use.writes;
     used_.add(use.range);
+  }
+  // The pass drops only the layer that it writes, and the others' lines no longer mean what they did.
+  for (const Resource* target : note_pass(compression_, resources_, step)) {
+    if (target->image.levels * target->image.layers == 1) continue;
+    finish();
+    changed_.add(target->block);
   }
 }
 

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "models/texture/compression.h"
 #include "platform/driver/allocator.h"
 #include "platform/driver/core.h"
 #include "platform/driver/device.h"
@@ -15,6 +16,7 @@ namespace dtexl {
 
 struct DriverOptions {
   dtexl_layout texture_layout = DTEXL_LAYOUT_MORTON;
+  TextureCompression texture_compression = TextureCompression::none;
   std::uint64_t parameter_buffer_bytes = std::uint64_t{256} << 20;
 };
 
@@ -65,6 +67,7 @@ private:
 
   std::span<std::uint8_t> memory_;  ///< What the allocator has not handed out holds zeros.
   dtexl_layout texture_layout_;
+  TextureCompression compression_;
   Device* device_;
   Allocator allocator_;
   Resources resources_;

@@ -76,4 +76,13 @@ dtexl_level region_level(ResourceId id, const dtexl_image& image, const ImageReg
   return level;
 }
 
+AddressRange bounding_range(const dtexl_level& level, const ImageRegion& region, std::uint32_t layer) {
+  // Offsets rise with x and with y, so two corners bound the region.
+  const auto offset = [&](std::uint32_t x, std::uint32_t y) {
+    return dtexl_row_offset(&level, region.y + y) + dtexl_column_offset(&level, region.x + x);
+  };
+  return {level.address + layer * level.layer_bytes + offset(0, 0),
+          offset(region.width - 1, region.height - 1) + level.texel_bytes - offset(0, 0)};
+}
+
 }  // namespace dtexl

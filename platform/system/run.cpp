@@ -12,6 +12,7 @@ constexpr std::uint64_t mib = 1 << 20;
 
 DriverOptions driver_options(const GpuConfig& gpu) {
   return {.texture_layout = gpu.texture.layout,
+          .texture_compression = gpu.texture.compression,
           .parameter_buffer_bytes = gpu.tile.parameter_buffer_mib * mib};
 }
 

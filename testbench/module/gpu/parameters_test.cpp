@@ -47,6 +47,7 @@ std::vector<Effect> effects() {
       {"core.registers=8"},
       {"core.instructions_per_cycle=1", "cycles", {"core.instructions_per_cycle=2"}},
       {"texture.layout=linear", "l1.accesses"},
+      {"texture.compression=none", "l2.misses", {"texture.compression=etc2"}},
       {"texture.latency_cycles=200"},
       {"texture.filter_cycles=8"},
       {"flush.bytes_per_cycle=1"},

@@ -42,6 +42,7 @@ dtexl_texture random_description(Dice& dice, dtexl_image_kind kind) {
       describe(formats()[dice.between(0, formats().size() - 1)].id, width, height, levels, kind, layers);
   auto& [image, view, sampler] = texture;
   image.layout = dice.between(0, 1);
+  image.compression = dice.one_in(2) ? dice.between(1, 4) : 0;
   image.address = dice.one_in(2) ? 0 : address_limit - dtexl_image_bytes(&image);
   if (dice.one_in(3)) {
     for (std::uint8_t& swizzle : view.swizzle) swizzle = dice.between(0, 5);

@@ -4,6 +4,8 @@
 #include <bit>
 #include <cmath>
 
+#include "models/texture/compression.h"
+
 namespace dtexl::test {
 namespace {
 
@@ -121,10 +123,17 @@ private:
     return color;
   }
 
+  Address block_address(int level, const Index& index) const {
+    const unsigned side = block_shape(texture_.image).side_texels;
+    const dtexl_level blocks = block_level(texture_.image, view_.first_level + level);
+    return texture_.address(0, 0, view_.first_layer + index[2], view_.first_level + level) +
+           dtexl_row_offset(&blocks, index[1] / side) + dtexl_column_offset(&blocks, index[0] / side);
+  }
+
   Color read(int level, const Index& index) {
     const Address address =
         texture_.address(index[0], index[1], view_.first_layer + index[2], view_.first_level + level);
-    result_.lines.insert(line_of(address));
+    result_.lines.insert(line_of(is_compressed(texture_.image) ? block_address(level, index) : address));
     return reference_texel(format_, texture_.at(address));
   }
 

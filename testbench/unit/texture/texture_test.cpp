@@ -207,6 +207,17 @@ TEST_F(Sampling, DensityIsTheRootOfAPixelsAreaInTheFinestLevelRead) {
   EXPECT_EQ(footprints[0].density, 0);
 }
 
+TEST_F(Sampling, EveryTexelOfTheWidestImageFindsItsCompressedBlock) {
+  StoredTexture texture(describe(DTEXL_FORMAT_RGBA8, 16384, 1));
+  texture.image.layout = DTEXL_LAYOUT_LINEAR;
+  texture.image.compression = DTEXL_BLOCKS_6X6_128_BITS;
+  for (unsigned x = 0; x < 16384; ++x) {
+    place((x + 0.5F) / 16384, 0);
+    sample(texture);
+    ASSERT_THAT(lines_of(0), ElementsAre(line_of(texture.image.address) + x / 24)) << x;
+  }
+}
+
 TEST_F(Sampling, TheLargestFootprintIsWhole) {
   StoredTexture texture(filtered(describe(DTEXL_FORMAT_RGBA32F, 1024, 1024, 2), DTEXL_MIP_LINEAR));
   texture.sampler.max_anisotropy = 16;
