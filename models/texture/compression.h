@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include "models/texture/image.h"
 
 // A what-if: the lines that reading an image would touch if it were stored in blocks. Its texels stay as they
