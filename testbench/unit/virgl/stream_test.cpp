@@ -106,6 +106,33 @@ TEST_F(Stream, BlendFactorsKeepTheirMeaning) {
   EXPECT_THAT(top_row(), Each(0x330033cc));
 }
 
+TEST_F(Stream, RasterizerAndSamplerStateReachTheDrawAndKeepTheViewport) {
+  const std::uint32_t flat = 1, clips_depth = 2, cull_back = 2 << 8, back_lines = 1 << 12,
+                      half_centres = 1 << 29;
+  bind(2, {flat | clips_depth | cull_back | back_lines | half_centres, word(3), 5, 0x81020f0f, word(2), 0, 0,
+           0});
+  sample(image(rgba8, 1, 1));
+  const std::uint32_t mirror_t = 4 << 3, linear_min = 1 << 9, nearest_mip = 0, eight_probes = 8 << 20;
+  command(18,
+          {1, 0, object(7, {mirror_t | linear_min | nearest_mip | eight_probes, 0, 0, word(4), 0, 0, 0, 0})});
+  draw();
+  swap();
+  const Draw drawn = passes().at(0).draws.at(0);
+  const dtexl_raster_state& raster = drawn.state.raster;
+  EXPECT_EQ(raster.flags, DTEXL_RASTER_FLAT_COLORS);
+  EXPECT_EQ(raster.cull, DTEXL_CULL_BACK);
+  EXPECT_EQ(raster.fill_back, DTEXL_FILL_LINES);
+  EXPECT_EQ(raster.line_stipple_repeat, 3);
+  EXPECT_EQ(raster.clip_planes, 0x81);
+  EXPECT_THAT(raster.viewport_scale, ElementsAre(2, 2, 0.5));
+  const dtexl_sampler& sampler = drawn.fragment.textures.at(0).sampler;
+  EXPECT_THAT(sampler.wrap, ElementsAre(DTEXL_WRAP_REPEAT, DTEXL_WRAP_MIRROR_REPEAT, DTEXL_WRAP_REPEAT));
+  EXPECT_EQ(sampler.min_filter, DTEXL_FILTER_LINEAR);
+  EXPECT_EQ(sampler.mip_filter, DTEXL_MIP_NEAREST);
+  EXPECT_EQ(sampler.max_anisotropy, 8);
+  EXPECT_EQ(sampler.max_lod, 4);
+}
+
 TEST(BadStreams, AreRefusedByName) {
   const std::pair<const char*, std::function<void(FakeMesa&)>> cases[] = {
       {"request 12 is not supported", [](FakeMesa& m) { m.request(12, {}); }},
