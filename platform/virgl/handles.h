@@ -17,7 +17,7 @@ public:
   /// `noun` names these things in errors.
   explicit Handles(std::string_view noun) : noun_(noun) {}
 
-  void add(std::uint32_t handle, Value value) {
+  void add(std::uint32_t handle, Value&& value) {
     at_most(values_.size() + 1, max_handles, "the number of handles in use");
     if (handle == 0 || !values_.try_emplace(handle, std::move(value)).second)
       throw InputError("{} {} cannot be created: the number is 0 or in use", noun_, handle);

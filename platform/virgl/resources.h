@@ -43,7 +43,7 @@ private:
     return value ? *value : nullptr;
   }
 
-  void write_answer(Buffer& buffer);
+  void write_answer(Buffer& target);
 
   Screen& screen_;
   Handles<BufferPtr, ImagePtr> handles_{"resource"};
