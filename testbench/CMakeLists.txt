@@ -57,3 +57,8 @@ add_library(systemc_main OBJECT support/systemc_main.cpp)
 target_link_libraries(systemc_main PUBLIC SystemC::systemc GTest::gtest)
 dtexl_tests(module/memory dtexl_memory systemc_main)
 dtexl_tests(module/gpu dtexl_system systemc_main)
+dtexl_tests(module/validation dtexl_study systemc_main)
+
+find_package(benchmark REQUIRED)
+add_executable(bench_speed bench/speed.cpp)
+target_link_libraries(bench_speed PRIVATE dtexl_study benchmark::benchmark nlohmann_json::nlohmann_json)

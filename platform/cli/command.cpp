@@ -15,7 +15,7 @@ constexpr Option help_option{"help", 'h', "", "Show this text."};
 std::vector<Command> all_commands() {
   return {
       simulate_command(), render_command(), compare_command(), capture_command(),
-      exec_command(),     info_command(),   list_command(),
+      exec_command(),     info_command(),   list_command(),    validate_command(),
   };
 }
 
@@ -55,7 +55,8 @@ int run_command(Command command, const std::vector<std::string>& words) {
     return 0;
   }
   const std::vector<std::string>& operands = arguments.operands();
-  if (operands.empty()) throw InputError("an argument is missing; usage: {}", usage);
+  if (operands.empty() && command.max_operands != 0)
+    throw InputError("an argument is missing; usage: {}", usage);
   if (operands.size() > command.max_operands) {
     throw InputError(R"(unexpected argument "{}"; usage: {})", operands[command.max_operands], usage);
   }

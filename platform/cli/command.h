@@ -17,7 +17,7 @@ struct Command {
   std::string_view name;
   std::string_view usage;  ///< What follows the name, such as "[options] -- PROGRAM ARGS...".
   std::string_view summary;
-  std::size_t max_operands = 1;  ///< Every command takes at least one.
+  std::size_t max_operands = 1;  ///< Unless this is 0, the command takes at least one.
   Options options;
   int (*run)(const Arguments& arguments) = nullptr;  ///< Returns the exit status.
 };
@@ -29,6 +29,7 @@ Command capture_command();
 Command exec_command();
 Command info_command();
 Command list_command();
+Command validate_command();
 
 /// Does what the words after the program's name ask, and returns the exit status.
 int run_command_line(const std::vector<std::string>& words);
