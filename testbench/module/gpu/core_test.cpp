@@ -65,7 +65,7 @@ protected:
   }
 
   static dtexl::Run alu(unsigned instructions) { return {instructions, {}}; }
-  static dtexl::Run texture(unsigned instructions, std::uint16_t steps = 1) {
+  static dtexl::Run texture(unsigned instructions, std::uint8_t steps = 1) {
     return {instructions, {0, 1, steps}};
   }
 
