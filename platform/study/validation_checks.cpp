@@ -172,7 +172,7 @@ void add_littles_law(CheckList& list) {
 void add_traffic(CheckList& list) {
   const Layers plane{.side_px = 256, .texture_ops = 1, .texels_per_pixel = 1};
   const auto add = [&](const char* format, const char* compression, unsigned texel_bits) {
-    list.isolate({large_l2, compression});
+    list.isolate({large_l2, "tile_cache.size_kib=64 tile_cache.ways=4", compression});  // only textures miss
     list.add({fmt::format("{} plane, pixels an L2 miss", format),
               fmt::format("512 bits a line / {} a texel", texel_bits),
               8.0 * line_bytes / texel_bits,

@@ -34,7 +34,7 @@ protected:
 
 TEST_F(CommandLine, EveryCommandHasHelp) {
   const std::string overview = succeed({"--help"});
-  for (const std::string command : {"simulate", "render", "compare", "info", "list"}) {
+  for (const std::string command : {"simulate", "render", "compare", "info", "list", "validate"}) {
     EXPECT_THAT(overview, HasSubstr("  " + command));
     EXPECT_THAT(succeed({command, "--help"}), HasSubstr("Usage: dtexl " + command));
   }
