@@ -12,7 +12,7 @@ dtexl_folder(shader PUBLIC dtexl_texture)
 dtexl_folder(render PUBLIC dtexl_shader Threads::Threads)
 dtexl_folder(scheduling PUBLIC dtexl_base)
 dtexl_folder(transport PUBLIC dtexl_base SystemC::systemc)
-dtexl_folder(memory PUBLIC dtexl_transport)
+dtexl_folder(memory PUBLIC dtexl_transport hwy::hwy)
 dtexl_folder(gpu PUBLIC dtexl_memory dtexl_render dtexl_scheduling)
 
 add_library(dtexl::models ALIAS dtexl_gpu)

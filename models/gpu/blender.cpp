@@ -14,7 +14,7 @@ Blender::Blender(const sc_core::sc_module_name& name, Clock& clock, const GpuCon
       rate_(*this, config.pipeline.blend_quads_per_cycle),
       group_{counters, "blend"} {}
 
-void Blender::step(Cycle now) {
+[[gnu::flatten]] void Blender::step(Cycle now) {
   while (bank.has_let_go(now)) {
     const QuadItem* next = from_core.peek(now);
     if (next == nullptr || !bank.holds(*next->tile) || !rate_.take(now)) return;

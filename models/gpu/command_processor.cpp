@@ -109,6 +109,7 @@ void CommandProcessor::run_pass(const dtexl_pass& pass, std::span<const dtexl_ra
   ++passes_;
   draws_ += pass.draw_count;
 
+  control_.begin_pass();
   tiles_->begin_pass(columns, rows);
   to_geometry.send({&renderer_->geometry(), columns * rows, parameter_buffer.address});
   sleeper_.until([&](Cycle now) { return from_flusher.peek(now) != nullptr; });

@@ -16,6 +16,7 @@ class GpuControl {
 public:
   virtual ~GpuControl() = default;
   virtual void begin_job(Cycle now) = 0;
+  virtual void begin_pass() = 0;
   virtual void end_job(Cycle now) = 0;
   /// Makes every cache forget a range.
   virtual void drop(AddressRange range) = 0;

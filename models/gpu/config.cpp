@@ -145,6 +145,12 @@ void GpuConfig::describe(ParameterVisitor& v) {
 }
 
 void GpuConfig::check() const {
+  if (scheduler.dispatch == Dispatch::tiles && pipeline.barriers == Barriers::coupled) {
+    throw ConfigConflict(
+        {"scheduler.dispatch", "pipeline.barriers"},
+        "cores that take whole tiles share no tile to wait for: scheduler.dispatch = \"tiles\" needs "
+        "pipeline.barriers = \"decoupled\"");
+  }
   l1.check("l1");
   vertex_cache.check("vertex_cache");
   tile_cache.check("tile_cache");

@@ -86,7 +86,7 @@ struct GpuConfig {
   CoreConfig core;
   TextureConfig texture;
   FlushConfig flush;
-  CacheConfig l1;
+  L1Config l1;
   CacheConfig vertex_cache{.size_kib = 8};
   CacheConfig tile_cache{.size_kib = 64};
   CacheConfig instruction_cache;

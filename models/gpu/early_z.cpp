@@ -12,7 +12,7 @@ EarlyZ::EarlyZ(const sc_core::sc_module_name& name, Clock& clock, const GpuConfi
       rate_(*this, config.pipeline.early_z_quads_per_cycle),
       group_{counters, "early_z"} {}
 
-void EarlyZ::step(Cycle now) {
+[[gnu::flatten]] void EarlyZ::step(Cycle now) {
   while (true) {
     if (ending_tile_) {
       if (late_quads.any()) return;

@@ -61,6 +61,7 @@ struct Gpu::Units final : GpuControl {
     blender.bank.to_flusher.bind(flusher.from_color_bank(i));
     core.texture_unit.to_l1.bind(l1s[i]->from_client);
     core.to_instruction_cache.bind(instruction_caches[i]->from_client);
+    l1s[i]->report_to(census, i);
     attach(*l1s[i], L2::Client::texture);
     attach(*instruction_caches[i], L2::Client::instruction);
   }
@@ -76,6 +77,8 @@ struct Gpu::Units final : GpuControl {
       memory_bus.attach(bank->to_memory);
       caches.push_back(bank.get());
     }
+    memory_port.mark_foreign();
+    clock.run_ahead();
     memory_bus.attach(flusher.to_memory);
     memory_bus.attach(command_processor.memory.socket);
   }
@@ -88,6 +91,8 @@ struct Gpu::Units final : GpuControl {
   void begin_job(Cycle now) override {
     for (const auto& core : cores) core->begin_job(now);
   }
+
+  void begin_pass() override { census.begin_pass(); }
 
   void end_job(Cycle now) override {
     for (const auto& core : cores) core->end_job(now);
@@ -111,9 +116,10 @@ struct Gpu::Units final : GpuControl {
 
   std::uint64_t bus_errors() const override { return memory_port.errors(); }
 
-  std::vector<std::unique_ptr<Cache>> private_caches(const std::string& name, const CacheConfig& cache) {
+  std::vector<std::unique_ptr<Cache>> private_caches(const std::string& name, const CacheConfig& cache,
+                                                     const CachePort& port = {}) {
     return replicate<Cache>(config, name + "_", [&](const char* instance, unsigned) {
-      return std::make_unique<Cache>(instance, clock, CounterGroup{counters, name}, cache);
+      return std::make_unique<Cache>(instance, clock, CounterGroup{counters, name}, cache, port);
     });
   }
 
@@ -132,14 +138,16 @@ struct Gpu::Units final : GpuControl {
   Interconnect memory_bus{"memory_bus", clock, config.l2.port.banks + 2};
   Requester& memory_port = memory_bus.output();
   L2 l2{"l2", clock, config.l2, 2 * config.gpu.cores + 2, counters};
-  std::vector<std::unique_ptr<Cache>> l1s = private_caches("l1", config.l1);
+  std::vector<std::unique_ptr<Cache>> l1s =
+      private_caches("l1", config.l1, {.perfect = config.l1.model == L1Model::perfect});
+  LineCensus census{{counters, "l1"}};
   std::vector<std::unique_ptr<Cache>> instruction_caches =
       private_caches("instruction_cache", config.instruction_cache);
   Cache vertex_cache{"vertex_cache", clock, {counters, "vertex_cache"}, config.vertex_cache};
   Cache tile_cache{"tile_cache", clock, {counters, "tile_cache"}, config.tile_cache};
   Interconnect tile_bus{"tile_bus", clock, 2};
 
-  LiveTiles tiles{renderer, scheduler, config.gpu.cores, counters};
+  LiveTiles tiles{renderer, scheduler, counters};
   Flusher flusher{"flusher", clock, config, tiles, counters};
   std::vector<std::unique_ptr<Blender>> blenders =
       replicate<Blender>(config, "blender", [&](const char* name, unsigned i) {
@@ -153,7 +161,7 @@ struct Gpu::Units final : GpuControl {
       replicate<EarlyZ>(config, "early_z", [&](const char* name, unsigned) {
         return std::make_unique<EarlyZ>(name, clock, config, z_barrier, tiles, counters);
       });
-  Rasterizer rasterizer{"rasterizer", clock, config, scheduler, counters};
+  Rasterizer rasterizer{"rasterizer", clock, config, scheduler, tiles, counters};
   TileFetcher tile_fetcher{"tile_fetcher",   clock, config,
                            parameter_buffer, tiles, [this](AddressRange range) { drop_parameters(range); }};
   Tiler tiler{"tiler", clock, config, parameter_buffer, counters};

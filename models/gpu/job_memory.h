@@ -32,7 +32,10 @@ public:
   }
 
 private:
-  void step(Cycle) override { woken_.notify(); }
+  void step(Cycle) override {
+    woken_.notify(clock().offset());
+    clock().look_around();
+  }
 
   sc_core::sc_event woken_;
 };

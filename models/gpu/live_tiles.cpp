@@ -1,14 +1,12 @@
 #include "models/gpu/live_tiles.h"
 
+#include <bit>
+#include <numeric>
+
 namespace dtexl {
 
-LiveTiles::LiveTiles(Renderer& renderer, const Scheduler& scheduler, unsigned cores,
-                     CounterRegistry& counters)
-    : renderer_(renderer),
-      scheduler_(scheduler),
-      cores_(cores),
-      busiest_quads_({counters, "shader"}, "busiest_quads",
-                     "The sum over tiles of the quads that the tile's busiest core shaded.") {}
+LiveTiles::LiveTiles(Renderer& renderer, const Scheduler& scheduler, CounterRegistry& counters)
+    : renderer_(renderer), scheduler_(scheduler), group_{counters, "shader"} {}
 
 void LiveTiles::begin_pass(unsigned columns, unsigned rows) {
   visits_ = scheduler_.visits(columns, rows);
@@ -30,10 +28,15 @@ LiveTile* LiveTiles::open() {
   if (!tile.record) tile.record = std::make_unique<TileRecord>();
   tile.position = opened_++;
   tile.visit = visits_[tile.position];
-  tile.banks_left = 2 * cores_;
+  return &tile;
+}
+
+void LiveTiles::share_out(LiveTile& tile) const {
+  for (unsigned subtile = 0; subtile < scheduler_.cores(); ++subtile)
+    tile.pipelines |= 1U << tile.visit.core[subtile];
+  tile.banks_left = 2 * std::popcount(tile.pipelines);
   plan(tile.color, tile.record->color, tile.visit);
   plan(tile.depth, tile.record->depth, tile.visit);
-  return &tile;
 }
 
 void LiveTiles::plan(SurfaceProgress& progress, const SurfaceTraffic& traffic, const TileVisit& visit) const {
@@ -53,10 +56,12 @@ void LiveTiles::plan(SurfaceProgress& progress, const SurfaceTraffic& traffic, c
 
 void LiveTiles::release(LiveTile& tile, Cycle now) {
   if (--tile.banks_left != 0) return;
-  // Each bank releases its tiles in order, so this is the oldest.
+
   busiest_quads_ += std::ranges::max(tile.shaded_quads);
+  subtile_cycles_ += std::reduce(tile.shading_cycles.begin(), tile.shading_cycles.end());
+  slowest_cycles_ += std::ranges::max(tile.shading_cycles);
   renderer_.recycle(std::move(tile.record));
-  live_.pop_front();
+  while (!live_.empty() && !live_.front().record) live_.pop_front();
   listener_->wake(now);
 }
 

@@ -33,6 +33,8 @@ struct LiveTile {
   std::size_t position = 0;  ///< In the pass's order.
   SurfaceProgress color, depth;
   std::array<unsigned, max_cores> shaded_quads{};
+  std::array<Cycle, max_cores> shading_cycles{};
+  BankMask pipelines = 0;  ///< Those that draw it, once the rasterizer has shared it out.
   unsigned banks_left = 0;
 };
 
@@ -40,7 +42,7 @@ struct LiveTile {
 /// It is the model's bookkeeping, not hardware, and takes no time.
 class LiveTiles {
 public:
-  LiveTiles(Renderer& renderer, const Scheduler& scheduler, unsigned cores, CounterRegistry& counters);
+  LiveTiles(Renderer& renderer, const Scheduler& scheduler, CounterRegistry& counters);
 
   /// The unit to wake whenever a tile ends.
   void notify(Clocked& unit) { listener_ = &unit; }
@@ -49,6 +51,9 @@ public:
 
   /// The next tile of the order, or null after the last.
   LiveTile* open();
+
+  /// Works out what each bank holds, once `visit` is final.
+  void share_out(LiveTile& tile) const;
 
   /// One Z or colour bank is done with the tile.
   void release(LiveTile& tile, Cycle now);
@@ -65,14 +70,21 @@ private:
 
   Renderer& renderer_;
   const Scheduler& scheduler_;
-  unsigned cores_;
+
   Clocked* listener_ = nullptr;
   std::vector<TileVisit> visits_;
   std::vector<std::uint32_t> order_;
   std::size_t opened_ = 0;
   std::deque<LiveTile> live_;
   std::optional<std::string> fault_;
-  Counter busiest_quads_;
+
+  CounterGroup group_;
+  Counter busiest_quads_{group_, "busiest_quads",
+                         "The sum over tiles of the quads that the tile's busiest core shaded."};
+  Counter subtile_cycles_{group_, "subtile_cycles",
+                          "The sum over tiles and cores of the time from a core's first quad to its last."};
+  Counter slowest_cycles_{group_, "slowest_cycles",
+                          "The sum over tiles of that time on the tile's slowest core."};
 };
 
 }  // namespace dtexl

@@ -22,11 +22,13 @@ std::vector<unsigned> traversal_ranks(Traversal traversal, unsigned side) {
 }  // namespace
 
 Rasterizer::Rasterizer(const sc_core::sc_module_name& name, Clock& clock, const GpuConfig& config,
-                       const Scheduler& scheduler, CounterRegistry& counters)
+                       const Scheduler& scheduler, LiveTiles& tiles, CounterRegistry& counters)
     : sc_module(name),
       Clocked(clock),
       from_tile_fetcher("from_tile_fetcher", *this, config.tile.queue_primitives),
       scheduler_(scheduler),
+      live_tiles_(tiles),
+      whole_tiles_(config.scheduler.dispatch == Dispatch::tiles),
       tile_quads_(config.tile.size_px / 2),
       rank_(traversal_ranks(config.raster.traversal, tile_quads_)),
       quad_rate_(*this, config.raster.quads_per_cycle),
@@ -37,12 +39,13 @@ Rasterizer::Rasterizer(const sc_core::sc_module_name& name, Clock& clock, const 
   }
 }
 
-void Rasterizer::step(Cycle now) {
+[[gnu::flatten]] void Rasterizer::step(Cycle now) {
   while (const PrimitiveItem* next = from_tile_fetcher.peek(now)) {
     if (!started_) {
       if (!reached(next_primitive_, now)) return;
       started_ = true;
-      traverse(next->quads);
+      if (next->tile->banks_left == 0) dispatch(*next->tile);
+      if (!rank_.empty()) traverse(next->quads);
     }
     if (!(next->draw != nullptr ? send_quads(*next, now) : send_end(*next))) return;
     from_tile_fetcher.take();
@@ -52,8 +55,21 @@ void Rasterizer::step(Cycle now) {
   }
 }
 
-void Rasterizer::traverse(std::span<const QuadRecord> quads) {
-  if (rank_.empty()) return;
+[[gnu::noinline]] void Rasterizer::dispatch(LiveTile& tile) {
+  if (whole_tiles_) {
+    // The pipeline with the least queued will be free first, as far as the rasterizer can tell.
+    const unsigned count = to_pipelines.size();
+    const unsigned first = last_pipeline_ + 1;
+    last_pipeline_ = first % count;
+    for (unsigned i = first; i < first + count; ++i) {
+      if (to_pipelines[i % count]->room() > to_pipelines[last_pipeline_]->room()) last_pipeline_ = i % count;
+    }
+    tile.visit.core.fill(last_pipeline_);
+  }
+  live_tiles_.share_out(tile);
+}
+
+[[gnu::noinline]] void Rasterizer::traverse(std::span<const QuadRecord> quads) {
   order_.clear();
   for (const QuadRecord& quad : quads) order_.push_back(&quad);
   std::ranges::sort(order_, {},
@@ -74,6 +90,7 @@ bool Rasterizer::send_quads(const PrimitiveItem& primitive, Cycle now) {
 
 bool Rasterizer::send_end(const PrimitiveItem& end) {
   for (; sent_ < to_pipelines.size(); ++sent_) {
+    if ((end.tile->pipelines >> sent_ & 1) == 0) continue;
     if (!to_pipelines[sent_]->has_room()) return false;
     to_pipelines[sent_]->send({end.tile});
   }

@@ -32,7 +32,7 @@ void ShaderCore::end_job(Cycle now) {
   doing_ = nullptr;
 }
 
-void ShaderCore::step(Cycle now) {
+[[gnu::flatten]] void ShaderCore::step(Cycle now) {
   if (doing_ == nullptr) return;
   issue_until(now);
   texture_unit.step(now, [this](unsigned slot) {
@@ -40,12 +40,13 @@ void ShaderCore::step(Cycle now) {
     begin_run(slot);
   });
   bool held_back = !retire();
-  admit_vertices(now);
+  if (from_geometry.peek(now) != nullptr) admit_vertices(now);
   held_back |= !admit_quads(now);
 
   if (ready_count_ != 0) {
     doing_ = &busy_;
-    const std::uint32_t left = threads_[oldest_ready()].left;
+    running_ = oldest_ready();
+    const std::uint32_t left = threads_[running_].left;
     wake(now +
          (config_.instructions_per_cycle == 1 ? left : divide_up(left, config_.instructions_per_cycle)));
   } else if (texture_unit.busy()) {
@@ -59,13 +60,17 @@ void ShaderCore::step(Cycle now) {
 void ShaderCore::issue_until(Cycle now) {
   const Cycle cycles = now - std::exchange(accounted_until_, now);
   *doing_ += cycles;
-  for (std::uint64_t turns = cycles * config_.instructions_per_cycle; turns != 0 && ready_count_ != 0;) {
-    const unsigned slot = oldest_ready();
-    Thread& thread = threads_[slot];
-    const std::uint32_t issued = std::min<std::uint64_t>(thread.left, turns);
-    turns -= issued;
-    thread.left -= issued;
-    if (thread.left == 0) end_run(slot);
+  resident_cycles_ += cycles * resident_;
+  if (ready_count_ == 0) return;
+  for (std::uint64_t turns = cycles * config_.instructions_per_cycle;; running_ = oldest_ready()) {
+    std::uint32_t& left = threads_[running_].left;
+    if (turns < left) {
+      left -= turns;
+      return;
+    }
+    turns -= left;
+    end_run(running_);
+    if (turns == 0 || ready_count_ == 0) return;
   }
 }
 
@@ -76,9 +81,10 @@ void ShaderCore::end_run(unsigned slot) {
   const Footprint& texture = thread.run->texture;
   const unsigned reads = texture.filter_steps != 0 ? 1 : 0;
   alu_ops_ += std::uint64_t{thread.run->instructions - reads} * thread.fragments;
+  instructions_ += thread.run->instructions;
   texture_ops_ += reads * thread.fragments;
   if (reads != 0) {
-    texture_unit.read(slot, {thread.lines + texture.first_line, texture.line_count}, texture.filter_steps);
+    texture_unit.read(slot, texture, thread.lines);
   } else {
     ++thread.run;
     begin_run(slot);
@@ -121,12 +127,14 @@ bool ShaderCore::retire() {
 
 /// Returns false if the core stands between two tiles.
 bool ShaderCore::admit_quads(Cycle now) {
-  while (gate_.is_open(now)) {
+  while (resident_ < config_.resident_quads) {
+    if (!gate_.is_open(now)) return false;
     const QuadItem* next = from_early_z.peek(now);
     if (next == nullptr) return true;
     if (next->ends_tile()) {
       if (resident_ != 0) return true;
       if (!to_blender.has_room()) return false;
+      next->tile->shading_cycles[index_] = now - std::min(now, std::exchange(tile_started_, never));
       to_blender.send(from_early_z.take());
       gate_.arrive(now);
       continue;
@@ -136,12 +144,13 @@ bool ShaderCore::admit_quads(Cycle now) {
     ++quads_;
     ++own_quads_;
     ++quad.tile->shaded_quads[index_];
+    tile_started_ = std::min(tile_started_, now);
     admit(quad.draw->fragment, quad.tile->record->log, quad.record->work, quad, {});
   }
-  return false;
+  return true;
 }
 
-void ShaderCore::admit_vertices(Cycle now) {
+[[gnu::noinline]] void ShaderCore::admit_vertices(Cycle now) {
   while (const VertexItem* next = from_geometry.peek(now)) {
     const ProgramRecord& program = next->geometry->draws[next->group->draw].vertex;
     if (!can_admit(program, now)) return;
@@ -151,16 +160,18 @@ void ShaderCore::admit_vertices(Cycle now) {
 }
 
 bool ShaderCore::can_admit(const ProgramRecord& program, Cycle now) {
-  if (program.code.address != program_) [[unlikely]] {
-    program_ = program.code.address;
-    for (Address address = program_; address < program.code.end(); address += line_bytes) {
-      program_lines_.expect(to_instruction_cache.read_line(line_of(address), 0));
-    }
-  }
+  if (program.code.address != program_) fetch(program.code);
   // An empty core takes a thread of any size, as if it spilled for free.
   const bool fits =
       resident_ < config_.resident_quads && registers_used_ + program.registers <= config_.registers;
   return (fits || resident_ == 0) && reached(program_lines_.complete(), now);
+}
+
+[[gnu::noinline]] void ShaderCore::fetch(AddressRange code) {
+  program_ = code.address;
+  for (Address address = code.address; address < code.end(); address += line_bytes) {
+    program_lines_.expect(to_instruction_cache.read_line(line_of(address), 0));
+  }
 }
 
 void ShaderCore::admit(const ProgramRecord& program, const WorkLog& log, Work work, const QuadItem& quad,

@@ -51,6 +51,7 @@ private:
   bool admit_quads(Cycle now);
   void admit_vertices(Cycle now);
   bool can_admit(const ProgramRecord& program, Cycle now);
+  void fetch(AddressRange code);
   void admit(const ProgramRecord& program, const WorkLog& log, Work work, const QuadItem& quad,
              const VertexItem& vertices);
   void answered(std::uintptr_t tag, Cycle cycle) override;
@@ -66,6 +67,8 @@ private:
   unsigned registers_used_ = 0;
   std::vector<std::uint64_t> ready_;  ///< A bit for each slot.
   unsigned ready_count_ = 0;
+  unsigned running_ = 0;  ///< The oldest ready slot, as of the last step.
+  Cycle tile_started_ = never;
 
   Address program_ = never;
   Answers program_lines_;
@@ -80,6 +83,9 @@ private:
                    "Fragment-program instructions that read no texture, times covered fragments."};
   Counter texture_ops_{all_, "texture_ops",
                        "Fragment-program texture instructions, times covered fragments."};
+  Counter instructions_{all_, "instructions",
+                        "Instructions issued, each counted once for a quad or four vertices."};
+  Counter resident_cycles_{all_, "resident_cycles", "The sum over cycles and cores of the threads held."};
   CounterGroup own_;
   Counter own_quads_{own_, "quads", "Quads that this core shaded."};
   Counter busy_{own_, "busy_cycles", "Cycles in which it issued an instruction."};

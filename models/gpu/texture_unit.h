@@ -1,12 +1,12 @@
 #pragma once
 
-#include <queue>
-#include <span>
+#include <array>
 #include <vector>
 
 #include "models/base/counters.h"
 #include "models/gpu/config.h"
-#include "models/transport/in_flight.h"
+#include "models/texture/texture.h"
+#include "models/transport/line_list.h"
 #include "models/transport/requester.h"
 
 namespace dtexl {
@@ -20,51 +20,90 @@ public:
 
   TextureUnit(Clocked& core, const TextureConfig& config, unsigned slots, CounterRegistry& counters);
 
-  /// Queues a read for the quad in `slot`, which has no other.
-  void read(unsigned slot, std::span<const Line> lines, unsigned filter_steps) {
-    queue_.push({slot, filter_steps, lines});
+  /// Queues a read for the quad in `slot`, which has no other. `lines` are those of its work log.
+  void read(unsigned slot, const Footprint& footprint, const Line* lines) {
+    reads_[slot].list->lines = {lines + footprint.first_line, footprint.line_count};
+    reads_[slot].filter_steps = footprint.filter_steps;
+    queue_.push(slot);
     ++unfinished_;
+    density_ += footprint.density;
   }
 
   /// Starts what it can, and calls `finished` with the slot of each read whose result has come.
   template <class Finished>
   void step(Cycle now, Finished finished) {
     if (!queue_.empty()) start(now);
-    for (; !results_.empty() && core_.reached(results_.top() >> slot_bits, now); results_.pop()) {
+    for (Slot* link = &due_[now % due_.size()]; *link != no_slot;) {
+      Read& read = reads_[*link];
+      if (read.done > now) {
+        link = &read.next_due;
+        continue;
+      }
       --unfinished_;
-      finished(results_.top() & ((1U << slot_bits) - 1));
+      finished(std::exchange(*link, read.next_due));
     }
   }
 
   bool busy() const { return unfinished_ != 0; }
 
 private:
-  static constexpr unsigned slot_bits = 12;
+  using Slot = std::uint16_t;
+  static constexpr Slot no_slot = 0xffff;
 
   struct Read {
-    unsigned slot;
-    unsigned filter_steps;
-    std::span<const Line> lines;
+    Payload* payload = nullptr;
+    LineList* list = nullptr;
+    Cycle done = 0;  ///< The end of its steps, until its result's time is known.
+    Slot next_due = no_slot;
+    std::uint16_t filter_steps = 0;
   };
 
   void start(Cycle now);
-  Cycle post_result(unsigned slot);
-  void answered(std::uintptr_t tag, Cycle cycle) override;
-  void unblocked(Requester&, Cycle now) override { core_.wake(now); }
+  void post_result(unsigned slot, Cycle lines_answered);
+  void answered(std::uintptr_t tag, Cycle cycle) override { post_result(tag, cycle); }
+  void unblocked(Requester&, Cycle now) override {
+    if (!queue_.empty()) core_.wake(now);
+  }
 
   Clocked& core_;
   TextureConfig config_;
-  Ring<Read> queue_;
-  std::vector<Answers> answers_;
-  /// The cycle, then the slot, in one word.
-  std::priority_queue<std::uint64_t, std::vector<std::uint64_t>, std::greater<>> results_;
+  PayloadPool pool_;
+  std::vector<Read> reads_;
+  Ring<Slot> queue_;
+  std::array<Slot, 256> due_;  ///< For each cycle, round and round: a list of the results that come in it.
   Cycle free_from_ = 0;
   unsigned unfinished_ = 0;
 
   CounterGroup group_;
-  Counter reads_{group_, "reads", "Texture instructions, counted once for a quad."};
+  Counter started_{group_, "reads", "Texture instructions, counted once for a quad."};
   Counter filter_steps_{group_, "filter_steps",
                         "Bilinear samples of a quad: one, two or more for each read."};
+  Counter density_{
+      group_, "density_32nds",
+      "The sum over reads of the texels a pixel, along one axis of the finest level read, in 32nds."};
 };
+
+inline void TextureUnit::start(Cycle now) {
+  if (!to_l1.ready() || !core_.reached(free_from_, now)) return;
+  const unsigned slot = queue_.front();
+  queue_.pop();
+  Read& read = reads_[slot];
+  ++started_;
+  filter_steps_ += read.filter_steps;
+  read.done = free_from_ = now + Cycle{read.filter_steps} * config_.filter_cycles;
+  if (!queue_.empty()) core_.wake(free_from_);
+
+  read.list->answers = {};
+  read.payload->set_response_status(tlm::TLM_INCOMPLETE_RESPONSE);
+  const Cycle answer = read.list->lines.empty() ? now : to_l1.forward(*read.payload, slot);
+  if (answer != never) post_result(slot, answer);
+}
+
+inline void TextureUnit::post_result(unsigned slot, Cycle lines_answered) {
+  Read& read = reads_[slot];
+  read.done = std::max(read.done, lines_answered) + config_.latency_cycles;
+  read.next_due = std::exchange(due_[read.done % due_.size()], slot);
+  core_.wake(read.done);
+}
 
 }  // namespace dtexl

@@ -4,20 +4,22 @@
 
 #include "models/base/counters.h"
 #include "models/memory/config.h"
+#include "models/memory/line_census.h"
+#include "models/memory/replacer.h"
 #include "models/memory/tags.h"
-#include "models/transport/in_flight.h"
+#include "models/transport/line_list.h"
 #include "models/transport/requester.h"
 #include "models/transport/responder.h"
 
 namespace dtexl {
 
-/// A non-blocking, write-back cache with LRU replacement: every L1, and each bank of the L2.
+/// A non-blocking, write-back cache: every L1, and each bank of the L2.
 /// It looks requests up in order, and answers `latency_cycles` after the lookup or the line's fill, whichever
 /// is later. A miss claims its way at once. It stalls the cache while the miss table is full or that way is
 /// still being filled. A write of a whole line fetches nothing. No prefetching, and no coherence but `drop`.
 class Cache final : public sc_core::sc_module,
-                    private Clocked,
                     private Responder::Owner,
+                    private Clocked,
                     private Requester::Owner {
 public:
   Responder from_client;
@@ -25,6 +27,11 @@ public:
 
   Cache(const sc_core::sc_module_name& name, Clock& clock, const CounterGroup& counters,
         const CacheConfig& config, const CachePort& port = {});
+
+  void report_to(LineCensus& census, unsigned index) {
+    census_ = &census;
+    census_index_ = index;
+  }
 
   /// Forgets the lines in a range, dirty or not. One that is still being fetched stays.
   void drop(AddressRange range);
@@ -40,10 +47,12 @@ private:
   };
   struct Waiter {
     Payload* payload;
+    LineList* list;
     Cycle looked_up;
   };
   struct Fill {
     unsigned way = 0;
+    Cycle started = 0;
     std::vector<Waiter> waiters;
   };
   struct alignas(line_bytes) LineData {
@@ -51,8 +60,12 @@ private:
   };
 
   Cycle serve(Responder& responder, Payload& payload, Cycle arrival) override;
-  unsigned allocate(const Payload& payload, Cycle lookup);
-  Cycle access(Payload& payload, unsigned way, Cycle lookup);
+  Cycle serve_list(Payload& payload, Cycle arrival);
+  unsigned look_up(Line line, bool fetch, Cycle cycle);
+  unsigned allocate(Line line, unsigned first_way, bool fetch, Cycle cycle);
+  void write_back(unsigned way, Cycle cycle);
+  Cycle access(Payload& payload, unsigned way, Cycle looked_up);
+  void wait_for_fill(unsigned way, const Waiter& waiter);
   void drop_way(unsigned way);
   void answered(std::uintptr_t tag, Cycle cycle) override;
   void step(Cycle now) override { from_client.retry(now); }
@@ -60,19 +73,24 @@ private:
   CacheConfig config_;
   CachePort port_;
   Tags tags_;
+  Replacer replacer_;
   std::vector<Way> ways_;
   std::vector<LineData> data_;
   InFlight fills_;
   std::vector<Fill> fill_details_;
   InFlight write_backs_;
   Cycle next_lookup_ = 0;
+  LineCensus* census_ = nullptr;
+  unsigned census_index_ = 0;
 
   CounterGroup group_;
-  Counter accesses_{group_, "accesses", "Requests accepted, each counted once however long it stalled."};
-  Counter hits_{group_, "hits", "Requests whose line was there."};
+  Counter accesses_{group_, "accesses", "Lines asked for, each counted once however long it stalled."};
+  Counter hits_{group_, "hits", "Accesses whose line was there."};
   Counter merged_{group_, "merged", "Misses on a line that was already being fetched."};
-  Counter misses_{group_, "misses", "Requests that claimed a way for their line."};
+  Counter misses_{group_, "misses", "Accesses that claimed a way for their line."};
+  Counter writes_{group_, "writes", "Accesses that write."};
   Counter written_back_{group_, "write_backs", "Dirty lines written out to make room."};
+  Counter miss_cycles_{group_, "miss_cycles", "The sum over misses of the cycles until the line came."};
 };
 
 }  // namespace dtexl

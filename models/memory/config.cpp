@@ -1,5 +1,7 @@
 #include "models/memory/config.h"
 
+#include <bit>
+
 #include "models/base/units.h"
 
 namespace dtexl {
@@ -16,9 +18,28 @@ void CacheConfig::describe(ParameterVisitor& v) {
                              .min = 1,
                              .max = 1024,
                              .doc = "Entries in the miss table of one cache or bank."});
+  v.choice(replacement, {.name = "replacement", .doc = "Which line of a full set a miss replaces."},
+           {{"lru", "The least recently used."},
+            {"fifo", "The one that has been there longest."},
+            {"random", "Any, from a fixed sequence."},
+            {"plru", "The one that a binary tree of last uses points away from."}});
+  v.choice(
+      set_index, {.name = "set_index", .doc = "How a line's number picks its set."},
+      {{"modulo", "Its low bits."}, {"xor", "Its low bits, XORed with the next two groups of as many."}});
+}
+
+void L1Config::describe(ParameterVisitor& v) {
+  CacheConfig::describe(v);
+  v.choice(model, {.name = "model", .doc = "A real cache, or an ideal that bounds what any could gain."},
+           {{"cache", "As the other keys describe it."}, {"perfect", "Every read hits."}});
 }
 
 void CacheConfig::check(const std::string& group, unsigned banks) const {
+  if (replacement == Replacement::plru && !std::has_single_bit(ways)) {
+    throw ConfigConflict(
+        {group + ".replacement", group + ".ways"},
+        fmt::format("{0}.replacement = \"plru\" needs {0}.ways to be a power of two, not {1}", group, ways));
+  }
   const unsigned lines = size_kib * (1024 / line_bytes);
   if (lines % (ways * banks) == 0) return;
   std::vector<std::string> keys{group + ".size_kib", group + ".ways"};

@@ -6,11 +6,16 @@
 
 namespace dtexl {
 
+enum class Replacement { lru, fifo, random, plru };
+enum class SetIndex { modulo, xor_fold };
+
 struct CacheConfig {
   unsigned size_kib = 16;
   unsigned ways = 4;
   unsigned latency_cycles = 1;
   unsigned misses_in_flight = 16;
+  Replacement replacement = Replacement::lru;
+  SetIndex set_index = SetIndex::modulo;
 
   void describe(ParameterVisitor& v);
   /// Throws ConfigConflict, naming keys under `group`, unless each of `banks` has a whole number of sets.
@@ -22,6 +27,15 @@ struct CachePort {
   unsigned banks = 1;  ///< The cache is one of this many, which share the capacity and take lines in turn.
   unsigned interval_cycles = 0;
   unsigned queue_requests = 1;
+  bool perfect = false;  ///< Every list of lines hits.
+};
+
+enum class L1Model { cache, perfect };
+
+struct L1Config : CacheConfig {
+  L1Model model = L1Model::cache;
+
+  void describe(ParameterVisitor& v);
 };
 
 struct L2Config {

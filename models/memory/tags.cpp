@@ -4,29 +4,28 @@
 
 namespace dtexl {
 
-Tags::Tags(unsigned sets, unsigned ways, unsigned banks)
+Tags::Tags(unsigned sets, unsigned ways, unsigned banks, SetIndex index)
     : sets_(sets),
       ways_(ways),
       bank_bits_(std::countr_zero(banks)),
-      sets_are_power_of_two_(std::has_single_bit(sets)),
-      lines_(sets * ways, no_line),
-      last_use_(sets * ways) {}
+      set_index_(index),
+      plain_sets_(index == SetIndex::modulo && std::has_single_bit(sets)),
+      lines_(sets * ways + 3, no_line) {}
 
-unsigned Tags::find_indexed(std::uint64_t line) const {
+unsigned Tags::other_set(Line index) const {
+  const unsigned bits = std::bit_width(sets_ - 1);
+  if (set_index_ == SetIndex::xor_fold) index ^= (index ^ index >> bits) >> bits;
+  return index % sets_;
+}
+
+unsigned Tags::find_indexed(Line line) const {
   const auto entry = index_.find(line);
   return entry == index_.end() ? absent : entry->second;
 }
 
-void Tags::assign(unsigned way, Address address) {
-  clear(way);
-  lines_[way] = address / line_bytes;
-  if (ways_ > widest_scan) index_.emplace(lines_[way], way);
-}
-
-void Tags::clear(unsigned way) {
-  if (ways_ > widest_scan) index_.erase(lines_[way]);
-  lines_[way] = no_line;
-  last_use_[way] = 0;
+void Tags::reindex(unsigned way, Line line) {
+  index_.erase(lines_[way]);
+  if (line != no_line) index_.emplace(line, way);
 }
 
 }  // namespace dtexl

@@ -1,64 +1,65 @@
 #pragma once
 
-#include <algorithm>
+#include <hwy/highway.h>
+
 #include <cstdint>
 #include <unordered_map>
 #include <vector>
 
 #include "models/base/units.h"
+#include "models/memory/config.h"
 
 namespace dtexl {
 
-/// Which line each way of a cache holds, and which was used least recently. Ways are numbered across all
-/// sets.
+/// Which line each way of a cache holds. Ways are numbered across all sets.
 class Tags {
 public:
   static constexpr unsigned absent = ~0U;
+  static constexpr Line no_line = ~Line{0};
 
   /// The cache sees one line in every `banks`, a power of two.
-  Tags(unsigned sets, unsigned ways, unsigned banks);
+  Tags(unsigned sets, unsigned ways, unsigned banks, SetIndex index);
 
-  unsigned size() const { return lines_.size(); }
+  unsigned size() const { return sets_ * ways_; }
 
-  unsigned find(Address address) const {
-    const std::uint64_t line = address / line_bytes;
+  unsigned first_way(Line line) const {
+    const Line index = line >> bank_bits_;
+    return (plain_sets_ ? index & (sets_ - 1) : other_set(index)) * ways_;
+  }
+
+  unsigned find(Line line, unsigned first_way) const {
     if (ways_ > widest_scan) return find_indexed(line);
-    // No early exit: which way hits is as good as random, and a wrong guess costs more than the scan.
-    const unsigned first = first_way(line);
-    unsigned found = absent;
-    for (unsigned way = first; way < first + ways_; ++way) found = lines_[way] == line ? way : found;
-    return found;
+    // The scan may run on into the next set, which cannot hold this line.
+    namespace hn = hwy::HWY_NAMESPACE;
+    const hn::FixedTag<Line, 4> four;
+    for (unsigned way = first_way; way < first_way + ways_; way += 4) {
+      const std::intptr_t found =
+          hn::FindFirstTrue(four, hn::Eq(hn::LoadU(four, &lines_[way]), hn::Set(four, line)));
+      if (found >= 0) return way + found;
+    }
+    return absent;
   }
 
-  /// The way that a miss on this address replaces: an empty one, else the least recently used.
-  unsigned victim(Address address) const {
-    const auto first = last_use_.begin() + first_way(address / line_bytes);
-    return std::min_element(first, first + ways_) - last_use_.begin();
+  Line line(unsigned way) const { return lines_[way]; }
+
+  /// `no_line` empties the way.
+  void assign(unsigned way, Line line) {
+    if (ways_ > widest_scan) reindex(way, line);
+    lines_[way] = line;
   }
-
-  void touch(unsigned way) { last_use_[way] = ++uses_; }
-  void assign(unsigned way, Address address);
-  void clear(unsigned way);
-
-  bool holds_line(unsigned way) const { return lines_[way] != no_line; }
-  Address address(unsigned way) const { return lines_[way] * line_bytes; }
 
 private:
-  static constexpr std::uint64_t no_line = ~std::uint64_t{0};
-  static constexpr unsigned widest_scan = 16;
+  static constexpr unsigned widest_scan = 32;
 
-  unsigned first_way(std::uint64_t line) const {
-    const std::uint64_t index = line >> bank_bits_;
-    return (sets_are_power_of_two_ ? index & (sets_ - 1) : index % sets_) * ways_;
-  }
-  unsigned find_indexed(std::uint64_t line) const;
+  unsigned other_set(Line index) const;
+  unsigned find_indexed(Line line) const;
+  void reindex(unsigned way, Line line);
 
   unsigned sets_, ways_, bank_bits_;
-  bool sets_are_power_of_two_;
-  std::vector<std::uint64_t> lines_;
-  std::vector<std::uint64_t> last_use_;
-  std::uint64_t uses_ = 0;
-  std::unordered_map<std::uint64_t, unsigned> index_;  ///< Only for sets too wide to scan.
+  SetIndex set_index_;
+  bool plain_sets_;
+  std::vector<Line> lines_;
+  std::unordered_map<Line, unsigned> index_;  ///< Only for sets too wide to scan.
 };
 
 }  // namespace dtexl

@@ -10,7 +10,7 @@ Clock::Clock(const sc_core::sc_module_name& name, double mhz)
     : sc_module(name), period_(sc_core::sc_time(1 / mhz, sc_core::SC_US).value()) {
   if (period_ == 0) throw InputError("a clock of {} MHz is too fast for SystemC's time resolution", mhz);
   SC_HAS_PROCESS(Clock);
-  SC_METHOD(run_cycle);
+  SC_METHOD(run);
   sensitive << edge_;
   dont_initialize();
 }
@@ -36,9 +36,32 @@ void Clock::wake_later(unsigned unit, Cycle cycle) {
   }
 }
 
-void Clock::run_cycle() {
-  now_ = now();
+Cycle Clock::resting_now() const { return std::max<Cycle>(now_, sc_core::sc_time_stamp().value() / period_); }
+
+void Clock::run() {
+  entered_ = sc_core::sc_time_stamp().value();
   running_ = true;
+  horizon_ = 0;
+  Cycle next = entered_ / period_;
+  do {
+    now_ = next;
+    offset_ = delay_until(now_);
+    run_cycle();
+    next = next_cycle();
+  } while (next < horizon_ || may_reach(next));
+  if (next != never) edge_.notify(delay_until(next));
+  running_ = false;
+}
+
+bool Clock::may_reach(Cycle cycle) {
+  if (!runs_ahead_) return false;
+  const std::uint64_t quiet =
+      std::min<std::uint64_t>(sc_core::sc_time_to_pending_activity().value(), longest_lead * period_);
+  horizon_ = divide_up(entered_ + quiet, period_);
+  return cycle < horizon_;
+}
+
+inline void Clock::run_cycle() {
   for (; !later_.empty() && later_.top().first <= now_; later_.pop()) mark(later_.top().second, now_);
 
   const unsigned slot = now_ % wheel_cycles;
@@ -55,12 +78,9 @@ void Clock::run_cycle() {
       }
     }
   }
-
-  if (const Cycle next = next_cycle(); next != never) edge_.notify(delay_until(next));
-  running_ = false;
 }
 
-Cycle Clock::next_cycle() const {
+inline Cycle Clock::next_cycle() const {
   const Cycle later = later_.empty() ? never : later_.top().first;
   for (Cycle cycle = now_ + 1; cycle < now_ + wheel_cycles; cycle += 64 - cycle % 64) {
     const std::uint64_t ahead = occupied_[cycle % wheel_cycles / 64] >> cycle % 64;

@@ -28,23 +28,30 @@ class Clock : public sc_core::sc_module {
 public:
   Clock(const sc_core::sc_module_name& name, double mhz);
 
-  Cycle now() const { return running_ ? now_ : sc_core::sc_time_stamp().value() / period_; }
+  /// Lets the clock go on to its next cycles without returning to SystemC, for as long as nothing else is
+  /// due. Its units must then call `look_around` whenever they may have made another process due.
+  void run_ahead() { runs_ahead_ = true; }
+  void look_around() { horizon_ = 0; }
+
+  Cycle now() const { return running_ ? now_ : resting_now(); }
+
+  /// The TLM delay of a call made now.
+  sc_core::sc_time offset() const { return running_ ? offset_ : sc_core::SC_ZERO_TIME; }
 
   /// The first edge at or after a TLM delay.
   Cycle edge_after(const sc_core::sc_time& delay) const {
-    if (!running_) return divide_up(sc_core::sc_time_stamp().value() + delay.value(), period_);
-    return delay.value() == 0 ? now_ : now_ + divide_up(delay.value(), period_);
+    if (running_ && delay == offset_) return now_;
+    return divide_up(kernel_time() + delay.value(), period_);
   }
 
   /// The first cycle in which a unit can act on a call with this delay. A call from another process
   /// that falls on an edge counts for the next one, whichever of the two processes ran first.
   Cycle reaction_to(const sc_core::sc_time& delay) const {
-    return running_ ? edge_after(delay) : std::max(edge_after(delay), now() + 1);
+    return std::max(edge_after(delay), running_ ? now_ : resting_now() + 1);
   }
 
   sc_core::sc_time delay_until(Cycle cycle) const {
-    const auto present = running_ ? now_ * period_ : sc_core::sc_time_stamp().value();
-    return resolution_ * static_cast<double>(cycle * period_ - present);
+    return resolution_ * static_cast<double>(static_cast<std::int64_t>(cycle * period_ - kernel_time()));
   }
 
   void watch(const Stallable& socket) { sockets_.push_back(&socket); }
@@ -55,6 +62,7 @@ private:
   friend class Clocked;
   static constexpr unsigned wheel_cycles = 256;
   static constexpr unsigned max_unit_words = 4;
+  static constexpr Cycle longest_lead = 256;  ///< Bounds how far it overshoots the end of a timed sc_start.
 
   void wake(unsigned unit, Cycle cycle) {
     if (running_ && cycle - now_ < wheel_cycles) [[likely]] {
@@ -70,14 +78,22 @@ private:
     occupied_[slot / 64] |= std::uint64_t{1} << slot % 64;
   }
 
+  std::uint64_t kernel_time() const { return running_ ? entered_ : sc_core::sc_time_stamp().value(); }
+  Cycle resting_now() const;
   void wake_later(unsigned unit, Cycle cycle);
+  void run();
   void run_cycle();
+  bool may_reach(Cycle cycle);
   Cycle next_cycle() const;
 
   sc_core::sc_time resolution_ = sc_core::sc_get_time_resolution();
   std::uint64_t period_;  ///< In units of the resolution.
   Cycle now_ = 0;
   bool running_ = false;
+  std::uint64_t entered_ = 0;  ///< SystemC's time while the clock runs.
+  sc_core::sc_time offset_;    ///< How far `now_` is ahead of it.
+  bool runs_ahead_ = false;
+  Cycle horizon_ = 0;  ///< No other process is due before it.
 
   /// A bit for each unit to run, for each of the coming cycles. Other wake-ups wait in `later_`.
   std::array<std::array<std::uint64_t, max_unit_words>, wheel_cycles> wheel_{};

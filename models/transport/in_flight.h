@@ -15,11 +15,8 @@ class Answers {
 public:
   /// Adds a request, with what sending it returned.
   void expect(Cycle answer) {
-    if (answer == never) {
-      ++unknown_;
-    } else {
-      last_ = std::max(last_, answer);
-    }
+    unknown_ += answer == never ? 1 : 0;
+    last_ = answer == never ? last_ : std::max(last_, answer);
   }
 
   /// Gives the time of one that was not known.
@@ -43,8 +40,13 @@ public:
   /// The first cycle, from `cycle` on, with a free place. Call it before `claim`.
   Cycle free_from(Cycle cycle) {
     // Answers come mostly in order, so the place after the last one claimed is nearly always free.
-    if (answers_[next_] > cycle) next_ = std::ranges::min_element(answers_) - answers_.begin();
-    return std::max(cycle, answers_[next_]);
+    if (answers_[next_] <= cycle) return cycle;
+    Cycle earliest = never;
+    for (unsigned place = 0; place < answers_.size(); ++place) {
+      next_ = answers_[place] < earliest ? place : next_;
+      earliest = std::min(earliest, answers_[place]);
+    }
+    return std::max(cycle, earliest);
   }
 
   unsigned claim() {

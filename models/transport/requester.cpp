@@ -13,25 +13,6 @@ Requester::Requester(const std::string& name, Clock& clock, Owner& owner)
   clock.watch(*this);
 }
 
-LinePayload& Requester::prepare(tlm::tlm_command command, Address address, unsigned bytes) {
-  LinePayload& payload = spare_ != nullptr ? *std::exchange(spare_, nullptr) : pool_.acquire();
-  payload.set_command(command);
-  payload.set_address(address);
-  payload.set_data_ptr(payload.line.data());
-  payload.set_data_length(bytes);
-  payload.set_streaming_width(bytes);
-  payload.set_dmi_allowed(false);
-  payload.set_response_status(tlm::TLM_INCOMPLETE_RESPONSE);
-  return payload;
-}
-
-Cycle Requester::read(Address address, unsigned bytes, std::uint8_t* destination, std::uintptr_t tag,
-                      Cycle not_before) {
-  LinePayload& payload = prepare(tlm::TLM_READ_COMMAND, address, bytes);
-  if (destination != nullptr) payload.set_data_ptr(destination);
-  return submit({&payload, tag, not_before, true});
-}
-
 Cycle Requester::write(Address address, std::span<const std::uint8_t> data, std::uintptr_t tag,
                        Cycle not_before) {
   LinePayload& payload = prepare(tlm::TLM_WRITE_COMMAND, address, data.size());
@@ -39,27 +20,17 @@ Cycle Requester::write(Address address, std::span<const std::uint8_t> data, std:
   return submit({&payload, tag, not_before, true});
 }
 
-Cycle Requester::submit(const Request& request) {
-  if (!blocked_) {
-    if (request.not_before <= clock().now()) return begin(request);
-    blocked_ = true;
-    wake(request.not_before);
-  }
+void Requester::hold(const Request& request) {
+  if (!std::exchange(blocked_, true)) wake(request.not_before);
   waiting_.push(request);
-  return never;
 }
 
-Cycle Requester::begin(const Request& request) {
-  tlm::tlm_phase phase = tlm::BEGIN_REQ;
-  sc_core::sc_time delay;
-  const tlm::tlm_sync_enum status = (*this)->nb_transport_fw(*request.payload, phase, delay);
-
-  if (status == tlm::TLM_COMPLETED || (status == tlm::TLM_UPDATED && phase == tlm::BEGIN_RESP)) {
+Cycle Requester::continue_handshake(const Request& request, tlm::tlm_sync_enum status, tlm::tlm_phase phase,
+                                    sc_core::sc_time delay) {
+  if (status == tlm::TLM_UPDATED && phase == tlm::BEGIN_RESP) {
     const Cycle answer = clock().edge_after(delay);
-    if (status == tlm::TLM_UPDATED) {
-      phase = tlm::END_RESP;
-      (*this)->nb_transport_fw(*request.payload, phase, delay);
-    }
+    phase = tlm::END_RESP;
+    (*this)->nb_transport_fw(*request.payload, phase, delay);
     finish(request);
     return answer;
   }
@@ -69,7 +40,7 @@ Cycle Requester::begin(const Request& request) {
     unaccepted_ = request.payload;
     free_from_ = never;
     blocked_ = true;
-  } else if (delay != sc_core::SC_ZERO_TIME) {
+  } else if (delay != clock().offset()) {
     blocked_ = true;
     accepted(clock().edge_after(delay));
   }
@@ -80,16 +51,6 @@ void Requester::accepted(Cycle cycle) {
   unaccepted_ = nullptr;
   free_from_ = cycle;
   wake(cycle);
-}
-
-void Requester::finish(const Request& request) {
-  if (request.payload->is_response_error()) ++errors_;
-  if (!request.own) return;
-  if (spare_ == nullptr && request.payload->get_ref_count() == 1) {
-    spare_ = static_cast<LinePayload*>(request.payload);
-  } else {
-    request.payload->release();
-  }
 }
 
 void Requester::step(Cycle now) {
@@ -113,8 +74,8 @@ tlm::tlm_sync_enum Requester::nb_transport_bw(Payload& payload, tlm::tlm_phase& 
 
   const auto found = std::ranges::find(sent_, &payload, &Request::payload);
   if (found == sent_.end()) throw SimulationError("{} got an answer to no request", name());
-  const Request request = *found;
-  sent_.erase(found);
+  const Request request = std::exchange(*found, sent_.back());
+  sent_.pop_back();
   finish(request);
   owner_.answered(request.tag, cycle);
   return tlm::TLM_COMPLETED;

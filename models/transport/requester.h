@@ -2,6 +2,7 @@
 
 #include <span>
 #include <tlm>
+#include <utility>
 
 #include "models/base/ring.h"
 #include "models/transport/clock.h"
@@ -29,10 +30,12 @@ public:
 
   Requester(const std::string& name, Clock& clock, Owner& owner);
 
+  /// Says that the target runs in a process of its own, which a clock that runs ahead must look out for.
+  void mark_foreign() { foreign_ = true; }
+
   /// Whether a request made now would leave now.
   bool ready() const { return !blocked_; }
-  /// Whether the time of every answer is known.
-  bool settled() const { return waiting_.empty() && sent_.empty(); }
+
   /// How many answers were errors.
   std::uint64_t errors() const { return errors_; }
 
@@ -56,6 +59,9 @@ private:
   LinePayload& prepare(tlm::tlm_command command, Address address, unsigned bytes);
   Cycle submit(const Request& request);
   Cycle begin(const Request& request);
+  void hold(const Request& request);
+  Cycle continue_handshake(const Request& request, tlm::tlm_sync_enum status, tlm::tlm_phase phase,
+                           sc_core::sc_time delay);
   void accepted(Cycle cycle);
   void finish(const Request& request);
 
@@ -73,7 +79,55 @@ private:
   Payload* unaccepted_ = nullptr;
   Cycle free_from_ = 0;  ///< When the next request may leave.
   bool blocked_ = false;
+  bool foreign_ = false;
   std::uint64_t errors_ = 0;
 };
+
+// A request that completes in the call is the simulator's hottest path, so it is inline.
+
+inline LinePayload& Requester::prepare(tlm::tlm_command command, Address address, unsigned bytes) {
+  LinePayload& payload = spare_ != nullptr ? *std::exchange(spare_, nullptr) : pool_.acquire();
+  payload.set_command(command);
+  payload.set_address(address);
+  payload.set_data_ptr(payload.line.data());
+  payload.set_data_length(bytes);
+  payload.set_streaming_width(bytes);
+  payload.set_dmi_allowed(false);
+  payload.set_response_status(tlm::TLM_INCOMPLETE_RESPONSE);
+  return payload;
+}
+
+inline Cycle Requester::read(Address address, unsigned bytes, std::uint8_t* destination, std::uintptr_t tag,
+                             Cycle not_before) {
+  LinePayload& payload = prepare(tlm::TLM_READ_COMMAND, address, bytes);
+  if (destination != nullptr) payload.set_data_ptr(destination);
+  return submit({&payload, tag, not_before, true});
+}
+
+inline Cycle Requester::submit(const Request& request) {
+  if (!blocked_ && request.not_before <= clock().now()) return begin(request);
+  hold(request);
+  return never;
+}
+
+inline Cycle Requester::begin(const Request& request) {
+  tlm::tlm_phase phase = tlm::BEGIN_REQ;
+  sc_core::sc_time delay = clock().offset();
+  const tlm::tlm_sync_enum status = (*this)->nb_transport_fw(*request.payload, phase, delay);
+  if (foreign_) clock().look_around();
+  if (status != tlm::TLM_COMPLETED) return continue_handshake(request, status, phase, delay);
+  finish(request);
+  return clock().edge_after(delay);
+}
+
+inline void Requester::finish(const Request& request) {
+  if (request.payload->get_response_status() < tlm::TLM_OK_RESPONSE) ++errors_;
+  if (!request.own) return;
+  if (spare_ == nullptr && request.payload->get_ref_count() == 1) {
+    spare_ = static_cast<LinePayload*>(request.payload);
+  } else {
+    request.payload->release();
+  }
+}
 
 }  // namespace dtexl

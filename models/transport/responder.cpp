@@ -12,8 +12,9 @@ Responder::Responder(const std::string& name, Clock& clock, Owner& owner)
 tlm::tlm_sync_enum Responder::nb_transport_fw(Payload& payload, tlm::tlm_phase& phase,
                                               sc_core::sc_time& delay) {
   if (phase == tlm::END_RESP) {
-    response_open_ = false;
-    send_responses();
+    for (response_open_ = false; !response_open_ && !responses_.empty(); responses_.pop()) {
+      send_response(*responses_.front().payload, responses_.front().cycle);
+    }
     return tlm::TLM_COMPLETED;
   }
   if (phase != tlm::BEGIN_REQ) return tlm::TLM_ACCEPTED;  // an ignorable phase
@@ -47,7 +48,8 @@ void Responder::b_transport(Payload& payload, sc_core::sc_time& delay) {
   delay = clock_.delay_until(answer);
 }
 
-Responder::Timed* Responder::blocking_call(const Payload& payload) {
+inline Responder::Timed* Responder::blocking_call(const Payload& payload) {
+  if (blocking_.empty()) return nullptr;
   const auto call = std::ranges::find(blocking_, &payload, &Timed::payload);
   return call == blocking_.end() ? nullptr : &*call;
 }
@@ -60,7 +62,7 @@ void Responder::retry(Cycle now) {
     held_.pop();
     if (blocking_call(payload) == nullptr) {
       tlm::tlm_phase phase = tlm::END_REQ;
-      sc_core::sc_time delay;
+      sc_core::sc_time delay = clock_.offset();
       (*this)->nb_transport_bw(payload, phase, delay);
     }
     if (answer != later) respond(payload, answer);
@@ -73,19 +75,17 @@ void Responder::respond(Payload& payload, Cycle cycle) {
     blocking_answered_.notify();
     return;
   }
-  responses_.push({&payload, cycle});
-  send_responses();
+  if (response_open_) {
+    responses_.push({&payload, cycle});
+  } else {
+    send_response(payload, cycle);
+  }
 }
 
-void Responder::send_responses() {
-  while (!response_open_ && !responses_.empty()) {
-    const Timed response = responses_.front();
-    responses_.pop();
-    tlm::tlm_phase phase = tlm::BEGIN_RESP;
-    sc_core::sc_time delay =
-        clock_.delay_until(std::max(response.cycle, clock_.edge_after(sc_core::SC_ZERO_TIME)));
-    response_open_ = (*this)->nb_transport_bw(*response.payload, phase, delay) == tlm::TLM_ACCEPTED;
-  }
+void Responder::send_response(Payload& payload, Cycle cycle) {
+  tlm::tlm_phase phase = tlm::BEGIN_RESP;
+  sc_core::sc_time delay = clock_.delay_until(std::max(cycle, clock_.edge_after(clock_.offset())));
+  response_open_ = (*this)->nb_transport_bw(payload, phase, delay) == tlm::TLM_ACCEPTED;
 }
 
 }  // namespace dtexl

@@ -45,7 +45,7 @@ private:
   };
 
   Timed* blocking_call(const Payload& payload);
-  void send_responses();
+  void send_response(Payload& payload, Cycle cycle);
 
   tlm::tlm_sync_enum nb_transport_fw(Payload& payload, tlm::tlm_phase& phase,
                                      sc_core::sc_time& delay) override;

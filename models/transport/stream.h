@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tlm>
+#include <utility>
 
 #include "models/base/error.h"
 #include "models/base/ring.h"
@@ -8,6 +9,7 @@
 
 // A bounded queue between two units of one clock, as a pair of TLM-2.0 sockets with a protocol of their own.
 // The forward path carries an item and the backward path a credit: one free place in the receiver's queue.
+// Every call takes effect in the clock's present cycle.
 // An item can be taken from the cycle after it was sent, and its place can be refilled in the cycle it is
 // taken.
 
@@ -32,6 +34,8 @@ public:
     unit.clock().watch(*this);
   }
 
+  unsigned room() const { return credits_; }
+
   /// If there is none, the unit is woken when there is.
   bool has_room() {
     blocked_ = credits_ == 0;
@@ -41,15 +45,13 @@ public:
   void send(Item item) {
     --credits_;
     StreamPhase phase = StreamPhase::item;
-    sc_core::sc_time delay;
-    (*this)->nb_transport_fw(item, phase, delay);
+    (*this)->nb_transport_fw(item, phase, no_delay_);
   }
 
 private:
   tlm::tlm_sync_enum nb_transport_bw(Item&, StreamPhase&, sc_core::sc_time&) override {
     ++credits_;
-    if (blocked_) unit_.wake(unit_.clock().now());
-    blocked_ = false;
+    if (std::exchange(blocked_, false)) unit_.wake(unit_.clock().now());
     return tlm::TLM_COMPLETED;
   }
 
@@ -62,6 +64,7 @@ private:
   }
 
   Clocked& unit_;
+  sc_core::sc_time no_delay_;
   unsigned credits_ = 0;
   bool blocked_ = false;
 };
@@ -98,8 +101,11 @@ private:
 
   void give_credit(Item& item) {
     StreamPhase phase = StreamPhase::credit;
-    sc_core::sc_time delay;
-    (*this)->nb_transport_bw(item, phase, delay);
+    (*this)->nb_transport_bw(item, phase, no_delay_);
+  }
+
+  [[noreturn, gnu::cold, gnu::noinline]] void refuse(const char* why) const {
+    throw SimulationError("{} {}", this->name(), why);
   }
 
   void start_of_simulation() override {
@@ -108,22 +114,19 @@ private:
   }
 
   tlm::tlm_sync_enum nb_transport_fw(Item& item, StreamPhase&, sc_core::sc_time&) override {
-    if (queue_.size() == depth_) [[unlikely]] {
-      throw SimulationError("{} was sent an item while it was full", this->name());
-    }
+    if (queue_.size() == depth_) refuse("was sent an item while it was full");
     const Cycle ready = unit_.clock().now() + 1;
     if (queue_.empty()) unit_.wake(ready);
     queue_.push({item, ready});
     return tlm::TLM_COMPLETED;
   }
 
-  void b_transport(Item&, sc_core::sc_time&) override {
-    throw SimulationError("{} has no blocking transport", this->name());
-  }
+  void b_transport(Item&, sc_core::sc_time&) override { refuse("has no blocking transport"); }
   bool get_direct_mem_ptr(Item&, tlm::tlm_dmi&) override { return false; }
   unsigned transport_dbg(Item&) override { return 0; }
 
   Clocked& unit_;
+  sc_core::sc_time no_delay_;
   unsigned depth_;
   Ring<Entry> queue_;
 };

@@ -15,7 +15,7 @@ constexpr unsigned side = 96;  // a whole number of lines in every format
 Config machine(TextureCompression compression, dtexl_layout layout = DTEXL_LAYOUT_MORTON) {
   Config config;
   config.gpu.gpu.cores = 1;
-  config.gpu.l1 = {.size_kib = 256, .ways = 16};
+  config.gpu.l1 = {{.size_kib = 256, .ways = 16}};
   config.gpu.texture.compression = compression;
   config.gpu.texture.layout = layout;
   return config;

@@ -135,6 +135,8 @@ TEST_F(CoreBench, LoneQuadSleepsThroughItsTextureRead) {
   EXPECT_EQ(counters.read("core0.texture_cycles"), 36);
   EXPECT_EQ(counters.read("core0.starved_cycles"), 1000 - 41);
   EXPECT_EQ(counters.read("shader.texture_ops"), 3);
+  EXPECT_EQ(counters.read("shader.instructions"), 5);
+  EXPECT_EQ(counters.read("shader.resident_cycles"), 41);
   EXPECT_EQ(counters.read("shader.alu_ops"), 4 * 3);
 }
 
@@ -198,6 +200,7 @@ TEST_F(CoreBench, CoupledBarrierHoldsEachTileForItsSlowestCore) {
   EXPECT_THAT(retired(1), ElementsAre(20, 111 + 100));
   EXPECT_EQ(counters.read("core0.barrier_cycles"), 1 + (212 - 121));
   EXPECT_EQ(counters.read("core1.barrier_cycles"), (111 - 20) + 1);
+  EXPECT_EQ(tile.shading_cycles[1], 100);
 }
 
 TEST_F(CoreBench, DecoupledBarrierHoldsACoreOnlyForItself) {

@@ -31,7 +31,8 @@ void expect_identities(const Counts& counts, unsigned cores) {
               n("cycles"));
   }
   EXPECT_EQ(quads, n("shader.quads"));
-  EXPECT_GT(n("l1.misses"), 0);
+  EXPECT_EQ(n("l1.misses"), n("l1.cold_misses") + n("l1.replica_misses") + n("l1.repeat_misses"));
+  EXPECT_GT(n("l1.accesses"), 0);
 }
 
 class Builtin : public testing::TestWithParam<const char*> {};

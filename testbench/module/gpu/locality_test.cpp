@@ -132,6 +132,33 @@ TEST_F(SmallTexture, MissesEverywhereOnceDrawnToInTheSameJob) {
   EXPECT_EQ(counts.at("l2.misses"), other_misses + 16);
 }
 
+TEST_F(SmallTexture, IsReplicatedInEveryL1) {
+  const Counts counts = show();
+  EXPECT_EQ(counts.at("l1.cold_misses"), 16);
+  EXPECT_EQ(counts.at("l1.replica_misses"), 3 * 16);
+  EXPECT_EQ(counts.at("l1.holders"), (1 + 2 + 3 + 4) * 16);
+  EXPECT_EQ(counts.at("texture.density_32nds"), 32 * counts.at("texture.reads"));
+}
+
+TEST(TilePerCore, SendsLaterTilesPastACoreThatIsBusy) {
+  // The first of 64 tiles has two slow quads as well. Taking turns would give every core 16 tiles.
+  scene::Scene uneven(128, 128);
+  std::string slow;
+  for (int i = 0; i < 2000; ++i) slow += "MOV OUT[0], IN[0]\n";
+  uneven.pass(uneven.target(), 0,
+              {uneven.rectangle({0, 0, 2, 2}, scene::red, 0.5F, slow),
+               uneven.draw(DTEXL_TRIANGLES, {{0, 0}, {0, 256}, {256, 0}})});
+  Config config;
+  config.gpu.tile.size_px = 16;
+  config.gpu.scheduler.dispatch = Dispatch::tiles;
+  config.gpu.pipeline.barriers = Barriers::decoupled;
+  Rig rig(config);
+  const Counts counts = rig.play(uneven.steps);
+  EXPECT_EQ(counts.at("shader.busiest_quads"), counts.at("shader.quads"));
+  EXPECT_LT(counts.at("core0.quads"), 5 * 64);
+  EXPECT_GT(counts.at("core1.quads"), 16 * 64);
+}
+
 TEST(UnevenScene, IsSlowerWithCoarseGroupsUntilTheBarriersAreDecoupled) {
   // In each tile one quadrant, chosen at random, has two layers more than the rest.
   scene::Scene uneven(256, 256);

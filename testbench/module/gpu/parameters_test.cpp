@@ -13,11 +13,16 @@ struct Effect {
   std::string change;
   std::string raises = "cycles";
   std::vector<std::string> under;
+  bool or_lowers = false;  ///< For policies, whose own tests show what they do.
 };
 
 std::vector<Effect> effects() {
   std::vector<Effect> all{
       {"gpu.cores=1"},
+      {"scheduler.dispatch=subtiles",
+       "l1.misses",
+       {"scheduler.dispatch=tiles", "pipeline.barriers=decoupled"}},
+      {"l1.model=cache", "cycles", {"l1.model=perfect"}},
       {"geometry.groups_in_flight=1"},
       {"geometry.queue_primitives=1"},
       {"tile.size_px=8", "tiler.entries"},
@@ -70,6 +75,8 @@ std::vector<Effect> effects() {
     const std::string size = cache + (cache == "l2" ? ".size_kib=16" : ".size_kib=1");
     all.push_back({size, cache + ".misses"});
     all.push_back({cache + ".ways=1", cache + ".misses", {size, cache + ".ways=2"}});
+    all.push_back({cache + ".replacement=random", cache + ".misses", {size}, true});
+    all.push_back({cache + ".set_index=xor", cache + ".misses", {size, cache + ".ways=1"}, true});
     all.push_back({cache + ".latency_cycles=200"});
     all.push_back({cache + ".misses_in_flight=1"});
   }
@@ -90,8 +97,9 @@ TEST_P(ParameterEffect, Shows) {
   effect.under.push_back(effect.change);
   Rig after(with(effect.under));
   const BuiltinFrame frame("builtin:city", {.screen = {320, 192}});
-  EXPECT_LT(before.play(frame.steps).at(effect.raises), after.play(frame.steps).at(effect.raises))
-      << effect.change;
+  const std::uint64_t was = before.play(frame.steps).at(effect.raises);
+  const std::uint64_t is = after.play(frame.steps).at(effect.raises);
+  EXPECT_TRUE(is > was || (effect.or_lowers && is < was)) << effect.change << ": " << was << " became " << is;
 }
 
 INSTANTIATE_TEST_SUITE_P(Each, ParameterEffect, testing::Range<std::size_t>(0, effects().size()));

@@ -46,6 +46,7 @@ TEST_F(CacheBench, MissCostsMemoryPlusLatencyAndHitCostsLatency) {
   EXPECT_THAT(client.answers, ElementsAre(10 + 20 + 3, 100 + 3));
   EXPECT_EQ(count("misses"), 1);
   EXPECT_EQ(count("hits"), 1);
+  EXPECT_EQ(count("miss_cycles"), 20);
 }
 
 TEST_F(CacheBench, SecondMissOnALineInFlightMakesNoRequest) {
@@ -90,12 +91,46 @@ TEST_F(CacheBench, EvictsTheLeastRecentlyUsed) {
   EXPECT_THAT(client.answers, ElementsAre(123, 223, 303, 423, 503, 623));
 }
 
-TEST_F(CacheBench, FullyAssociativeHoldsAnyLinesThatFit) {
-  config = {.size_kib = 2, .ways = 32};
-  for (unsigned i = 0; i < 64; ++i) client.read_at(100 + 100 * i, i % 32 * 0x800);
+/// One set of four ways is filled with A, B, C and D. A is used again, and E needs a way.
+class ReplacementBench : public CacheBench {
+protected:
+  /// Whether reading this line afterwards misses.
+  bool was_replaced(Replacement policy, unsigned line) {
+    config = {.size_kib = 1, .ways = 4, .replacement = policy};
+    Cycle cycle = 0;
+    for (const unsigned letter : {0U, 1U, 2U, 3U, 0U, 4U, line}) client.read_at(cycle += 100, letter * 0x100);
+    run();
+    return count("misses") == 6;
+  }
+};
+
+TEST_F(ReplacementBench, LruTakesB) { EXPECT_TRUE(was_replaced(Replacement::lru, 1)); }
+TEST_F(ReplacementBench, FifoTakesA) { EXPECT_TRUE(was_replaced(Replacement::fifo, 0)); }
+// A's use turns the root to the pair C and D, of which D was used last.
+TEST_F(ReplacementBench, TreeTakesC) { EXPECT_TRUE(was_replaced(Replacement::plru, 2)); }
+
+// LRU would never hit. With any of 2 ways as likely, a line survives the next miss half the time, and
+// the chain of that over a loop of 3 lines hits once in 3.
+TEST_F(CacheBench, RandomReplacementKeepsPartOfALoopThatDoesNotFit) {
+  config.replacement = Replacement::random;
+  for (unsigned i = 0; i < 3000; ++i) client.read_at(100 + 100 * i, i % 3 * 0x200);
   run();
-  EXPECT_EQ(count("misses"), 32);
-  EXPECT_EQ(count("hits"), 32);
+  EXPECT_NEAR(count("hits"), 1000, 60);
+}
+
+TEST_F(CacheBench, XorIndexSpreadsAStrideThatWouldShareOneSet) {
+  config.set_index = SetIndex::xor_fold;
+  for (unsigned i = 0; i < 16; ++i) client.read_at(100 + 100 * i, i % 8 * 0x200);
+  run();
+  EXPECT_EQ(count("hits"), 8);
+}
+
+TEST_F(CacheBench, FullyAssociativeHoldsAnyLinesThatFit) {
+  config = {.size_kib = 4, .ways = 64};
+  for (unsigned i = 0; i < 128; ++i) client.read_at(100 + 100 * i, i % 64 * 0x400);
+  run();
+  EXPECT_EQ(count("misses"), 64);
+  EXPECT_EQ(count("hits"), 64);
 }
 
 TEST_F(CacheBench, WholeLineWriteFetchesNothingAndIsWrittenBackOnEviction) {
@@ -180,6 +215,22 @@ TEST_F(CacheBench, ReadsSeeTheLastWriteUnderRandomTrafficAndDelays) {
     ASSERT_EQ(client.data[i][0], expected[i]) << "access " << i;
   EXPECT_EQ(count("accesses"), 3000);
   EXPECT_EQ(count("hits") + count("merged") + count("misses"), 3000);
+}
+
+TEST(LineCensus, TellsColdFromReplicaFromRepeat) {
+  CounterRegistry counters;
+  LineCensus census({counters, "l1"});
+  census.begin_pass();
+  census.missed(0, 7);  // cold, 1 holder
+  census.missed(2, 7);  // a replica, 2 holders
+  census.lost(0, 7);
+  census.missed(0, 7);  // a repeat, 2 holders
+  census.begin_pass();
+  census.missed(1, 7);  // cold again, 3 holders
+  EXPECT_EQ(counters.read("l1.cold_misses"), 2);
+  EXPECT_EQ(counters.read("l1.replica_misses"), 1);
+  EXPECT_EQ(counters.read("l1.repeat_misses"), 1);
+  EXPECT_EQ(counters.read("l1.holders"), 8);
 }
 
 TEST(Interconnect, RoutesLinesInTurnAndServesStalledInputsOldestFirst) {
