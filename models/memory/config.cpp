@@ -69,38 +69,4 @@ void L2Config::describe(ParameterVisitor& v) {
           {.name = "queue_requests", .min = 1, .max = 1024, .doc = "Requests that can wait at one bank."});
 }
 
-void DramConfig::describe(ParameterVisitor& v) {
-  v.choice(model, {.name = "model", .doc = "How DRAM is timed."},
-           {{"simple", "One open row in each bank, and one data bus, used in order of arrival."}});
-  v.field(size_mib, {.name = "size_mib",
-                     .min = 16,
-                     .max = address_limit >> 20,
-                     .doc = "Capacity. The host pays only for what a workload writes."});
-  v.field(row_hit_cycles,
-          {.name = "row_hit_cycles", .min = 1, .max = 100000, .doc = "Latency when the row is open."});
-  v.field(row_miss_cycles,
-          {.name = "row_miss_cycles", .min = 1, .max = 100000, .doc = "Latency when it is not."});
-  v.field(bytes_per_cycle,
-          {.name = "bytes_per_cycle", .min = 0.25, .max = 4096, .doc = "Bandwidth, for each GPU cycle."});
-  v.field(banks, {.name = "banks",
-                  .min = 1,
-                  .max = 1024,
-                  .power_of_two = true,
-                  .doc = "Banks, which take consecutive rows in turn."});
-  v.field(
-      row_bytes,
-      {.name = "row_bytes", .min = line_bytes, .max = 65536, .power_of_two = true, .doc = "Size of a row."});
-  v.field(queue_requests,
-          {.name = "queue_requests", .min = 1, .max = 4096, .doc = "Requests in progress at once."});
-}
-
-void DramConfig::check() const {
-  if (row_hit_cycles <= row_miss_cycles) return;
-  throw ConfigConflict(
-      {"dram.row_hit_cycles", "dram.row_miss_cycles"},
-      fmt::format("dram.row_hit_cycles = {} is above dram.row_miss_cycles = {}, but an open row "
-                  "cannot be the slower one",
-                  row_hit_cycles, row_miss_cycles));
-}
-
 }  // namespace dtexl

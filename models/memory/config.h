@@ -45,7 +45,54 @@ struct L2Config {
   void describe(ParameterVisitor& v);
 };
 
-enum class DramModel { simple };
+enum class DramModel { simple, banked, perfect };
+enum class DramScheduler { fr_fcfs, fcfs };
+
+/// The banked model's devices, in their own clocks. The defaults are LPDDR4-3200.
+struct DramDeviceConfig {
+  unsigned data_rate_mtps = 3200;
+  unsigned channel_bits = 16;
+  unsigned burst_length = 16;
+  unsigned rl = 28;
+  unsigned wl = 14;
+  unsigned tdqsck = 6;
+  unsigned twpre = 2;
+  unsigned tccd = 8;
+  unsigned trcd = 29;
+  unsigned trp = 29;
+  unsigned tras = 68;
+  unsigned trrd = 16;
+  unsigned tfaw = 64;
+  unsigned twr = 29;
+  unsigned twtr = 16;
+  unsigned trtp = 12;
+  unsigned trefi = 6246;
+  unsigned trfc = 448;
+
+  unsigned burst_bytes() const { return burst_length * channel_bits / 8; }
+  unsigned burst_clocks() const { return burst_length / 2; }
+
+  void describe(ParameterVisitor& v);
+  /// Throws ConfigConflict.
+  void check() const;
+};
+
+/// The banked model's controller.
+struct DramControllerConfig {
+  unsigned channels = 4;
+  unsigned interleave_bytes = 256;
+  std::string mapping = "hashed";
+  DramScheduler scheduler = DramScheduler::fr_fcfs;
+  unsigned max_overtakes = 64;
+  unsigned channel_queue_requests = 32;
+  unsigned drain_start_writes = 24;
+  unsigned drain_stop_writes = 8;
+  double latency_ns = 50;
+
+  void describe(ParameterVisitor& v);
+  /// Throws ConfigConflict.
+  void check() const;
+};
 
 struct DramConfig {
   DramModel model = DramModel::simple;
@@ -56,6 +103,8 @@ struct DramConfig {
   unsigned banks = 8;
   unsigned row_bytes = 2048;
   unsigned queue_requests = 64;
+  DramControllerConfig controller;
+  DramDeviceConfig device;
 
   void describe(ParameterVisitor& v);
   /// Throws ConfigConflict.

@@ -1,13 +1,16 @@
 #include "models/memory/dram.h"
 
-#include <bit>
-#include <cmath>
+#include <utility>
 
 namespace dtexl {
 namespace {
 
-// The bus keeps time in fractions of a cycle, so that any bandwidth comes out right.
-constexpr std::uint64_t ticks_per_cycle = 1 << 20;
+std::unique_ptr<DramTiming> make_timing(const DramConfig& config, double clock_mhz, DramCounters& counters) {
+  config.check();
+  if (config.model == DramModel::perfect) return perfect_dram();
+  if (config.model == DramModel::banked) return banked_dram(config, clock_mhz, counters);
+  return simple_dram(config, counters);
+}
 
 }  // namespace
 
@@ -16,11 +19,8 @@ Dram::Dram(const sc_core::sc_module_name& name, std::span<std::uint8_t> contents
     : sc_module(name),
       clock_("clock", clock_mhz),
       contents_(contents),
-      config_(config),
-      queue_(config.queue_requests),
-      open_rows_(config.banks, ~std::uint64_t{0}),
-      byte_ticks_(std::llround(ticks_per_cycle / config.bytes_per_cycle)),
-      group_{counters, "dram"} {}
+      group_{counters, "dram"},
+      timing_(make_timing(config, clock_mhz, timing_counters_)) {}
 
 bool Dram::holds(const Payload& payload) const {
   return payload.get_address() <= contents_.size() &&
@@ -33,22 +33,41 @@ Cycle Dram::serve(Responder&, Payload& payload, Cycle arrival) {
     payload.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE);
     return arrival;
   }
-  if (!retry_.reached(queue_.free_from(arrival), arrival)) return Responder::refused;
+  const DramRequest request{payload.get_address(), payload.get_data_length(), payload.is_write(), arrival,
+                            &payload};
+  if (!stepper_.reached(timing_->room_from(request), arrival)) return Responder::refused;
 
-  const std::uint64_t row = payload.get_address() >> std::countr_zero(config_.row_bytes);
-  const bool hit = std::exchange(open_rows_[row & (config_.banks - 1)], row) == row;
-  ++(hit ? row_hits_ : row_misses_);
-  (payload.is_write() ? write_bytes_ : read_bytes_) += payload.get_data_length();
-  transfer(payload, contents_.data() + payload.get_address());
+  transfer(payload, contents_.data() + request.address);
   payload.set_dmi_allowed(true);
-
-  const Cycle latency = hit ? config_.row_hit_cycles : config_.row_miss_cycles;
-  const std::uint64_t transfer_ticks = payload.get_data_length() * byte_ticks_;
-  bus_free_ticks_ = std::max((arrival + latency) * ticks_per_cycle,
-                             std::max(bus_free_ticks_, arrival * ticks_per_cycle) + transfer_ticks);
-  const Cycle answer = divide_up(bus_free_ticks_, ticks_per_cycle);
-  queue_.answer(queue_.claim(), answer);
+  const Cycle answer = timing_->begin(request);
+  if (answer == never) {
+    schedule_collection();
+    return Responder::later;
+  }
+  count(request, answer);
   return answer;
+}
+
+void Dram::step(Cycle now) {
+  answers_.clear();
+  timing_->collect(now, answers_);
+  for (const auto& [request, cycle] : answers_) {
+    count(request, cycle);
+    socket.respond(*static_cast<Payload*>(request.tag), cycle);
+  }
+  socket.retry(now);
+  schedule_collection();
+}
+
+void Dram::schedule_collection() {
+  const Cycle next = timing_->next_collection(clock_.now());
+  if (std::exchange(collection_, next) != next) stepper_.wake(next);
+}
+
+void Dram::count(const DramRequest& request, Cycle answer) {
+  ++(request.write ? writes_ : reads_);
+  (request.write ? write_bytes_ : read_bytes_) += request.bytes;
+  if (!request.write) read_latency_ += answer - request.arrival;
 }
 
 unsigned Dram::debug(Payload& payload) {

@@ -4,15 +4,14 @@
 #include <vector>
 
 #include "models/base/counters.h"
-#include "models/memory/config.h"
-#include "models/transport/in_flight.h"
+#include "models/memory/dram_timing.h"
 #include "models/transport/responder.h"
 
 namespace dtexl {
 
-/// Main memory, with one open row in each bank and one data bus that requests use in order of arrival.
-/// A request ends after its row's latency, or one transfer after the request before it, whichever is later.
-/// It stalls its sender while `queue_requests` are in progress. No refresh, turnaround or reordering.
+/// Main memory: its contents, its socket, and the timing model that `dram.model` names.
+/// Data moves when a request is taken, so the model decides only when it is answered.
+/// It stalls its sender while the model has no room.
 class Dram final : public sc_core::sc_module, private Responder::Owner {
   Clock clock_;
 
@@ -24,12 +23,16 @@ public:
        double clock_mhz, CounterRegistry& counters);
 
 private:
-  /// Takes the stalled request once there is room.
-  struct Retry final : Clocked {
-    explicit Retry(Dram& parent) : Clocked(parent.clock_), dram(parent) {}
-    void step(Cycle now) override { dram.socket.retry(now); }
+  struct Stepper final : Clocked {
+    explicit Stepper(Dram& parent) : Clocked(parent.clock_), dram(parent) {}
+    void step(Cycle now) override { dram.step(now); }
     Dram& dram;
   };
+
+  /// Sends the answers that have become known, and takes the stalled request if there is room.
+  void step(Cycle now);
+  void schedule_collection();
+  void count(const DramRequest& request, Cycle answer);
 
   Cycle serve(Responder& responder, Payload& payload, Cycle arrival) override;
   unsigned debug(Payload& payload) override;
@@ -37,18 +40,20 @@ private:
   bool holds(const Payload& payload) const;
 
   std::span<std::uint8_t> contents_;
-  DramConfig config_;
-  Retry retry_{*this};
-  InFlight queue_;
-  std::vector<std::uint64_t> open_rows_;
-  std::uint64_t byte_ticks_;
-  std::uint64_t bus_free_ticks_ = 0;
+  Stepper stepper_{*this};
 
   CounterGroup group_;
+  Counter reads_{group_, "reads", "Read requests."};
+  Counter writes_{group_, "writes", "Write requests."};
   Counter read_bytes_{group_, "read_bytes", "Bytes read from DRAM."};
   Counter write_bytes_{group_, "write_bytes", "Bytes written to DRAM."};
-  Counter row_hits_{group_, "row_hits", "Requests to a row that was open."};
-  Counter row_misses_{group_, "row_misses", "Requests that had to open their row."};
+  Counter read_latency_{group_, "read_latency_cycles",
+                        "From taking a read to its answer, summed over reads."};
+  DramCounters timing_counters_{group_};
+
+  std::unique_ptr<DramTiming> timing_;
+  std::vector<DramAnswer> answers_;
+  Cycle collection_ = never;  ///< The last one asked for.
 };
 
 }  // namespace dtexl

@@ -70,7 +70,25 @@ std::vector<Effect> effects() {
       {"dram.banks=1", "dram.row_misses"},
       {"dram.row_bytes=64", "dram.row_misses"},
       {"dram.queue_requests=1"},
+      {"dram.model=simple", "cycles", {"dram.model=perfect"}},
+      {"dram.mapping=row-column-bank", "dram.row_misses", {"dram.model=banked"}},
+      {"dram.interleave_bytes=64", "dram.row_misses", {"dram.model=banked", "dram.interleave_bytes=2048"}},
+      {"dram.scheduler=fcfs", "dram.turnarounds", {"dram.model=banked"}},
+      {"dram.max_overtakes=0", "dram.turnarounds", {"dram.model=banked"}},
+      {"dram.drain_start_writes=1", "dram.turnarounds", {"dram.model=banked", "dram.drain_stop_writes=0"}},
+      {"dram.drain_stop_writes=7",
+       "dram.turnarounds",
+       {"dram.model=banked", "dram.channels=1", "dram.drain_start_writes=8", "dram.drain_stop_writes=0"}},
   };
+  for (const std::string change :
+       {"channels=1", "channel_queue_requests=1", "controller_ns=500", "data_rate_mtps=800", "channel_bits=8",
+        "burst_length=64", "trefi_clocks=900", "trfc_clocks=3000"}) {
+    all.push_back({"dram." + change, "cycles", {"dram.model=banked"}});
+  }
+  for (const std::string timing : {"rl", "wl", "tdqsck", "twpre", "tccd", "trcd", "trp", "tras", "trrd",
+                                   "tfaw", "twr", "twtr", "trtp"}) {
+    all.push_back({"dram." + timing + "_clocks=1000", "cycles", {"dram.model=banked"}});
+  }
   for (const std::string cache : {"l1", "vertex_cache", "tile_cache", "instruction_cache", "l2"}) {
     const std::string size = cache + (cache == "l2" ? ".size_kib=16" : ".size_kib=1");
     all.push_back({size, cache + ".misses"});

@@ -34,6 +34,8 @@ TEST_F(DramBench, EachBankKeepsItsLastRowOpen) {
   run();
   EXPECT_THAT(client.answers, ElementsAre(1100, 2050, 3100, 4050, 5100, 6100));
   EXPECT_EQ(counters.read("dram.row_hits"), 2);
+  EXPECT_EQ(counters.read("dram.row_conflicts"), 2);
+  EXPECT_EQ(counters.read("dram.read_latency_cycles"), 4 * 100 + 2 * 50);
 }
 
 TEST_F(DramBench, RequestsShareTheBusInOrder) {
@@ -48,6 +50,7 @@ TEST_F(DramBench, FractionalBandwidthIsKeptOverALongBurst) {
   run();
   EXPECT_EQ(client.answers.back(), 110 + 1000 * 5);
   EXPECT_EQ(counters.read("dram.read_bytes"), 1001 * 64);
+  EXPECT_EQ(counters.read("dram.busy_cycles"), 1001 * 5);
 }
 
 TEST_F(DramBench, FullQueueStallsTheSender) {
@@ -103,6 +106,20 @@ TEST(Dram, BlockingTransportIsTimedLikeTheRest) {
   reader.socket.bind(dram.socket);
   sc_core::sc_start();
   EXPECT_THAT(reader.answers_ns, ElementsAre(110, 160));
+}
+
+TEST(Dram, BlockingTransportWaitsForTheBankedModel) {
+  std::vector<std::uint8_t> contents(4096);
+  CounterRegistry counters;
+  const DramConfig config{.model = DramModel::banked,
+                          .controller = {.channel_queue_requests = 1},
+                          .device = {.data_rate_mtps = 2000}};
+  Dram dram("dram", contents, config, test_mhz, counters);
+  BlockingReader reader("reader");
+  reader.socket.bind(dram.socket);
+  sc_core::sc_start();
+  // tRCD, RL, tDQSCK, two bursts and the controller; then two more bursts.
+  EXPECT_THAT(reader.answers_ns, ElementsAre(10 + 29 + 28 + 6 + 16 + 50, 139 + 16));
 }
 
 }  // namespace
