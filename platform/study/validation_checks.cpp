@@ -25,6 +25,7 @@ constexpr std::string_view eager_l1s =
     "gpu.cores=16 texture.filter_cycles=1 l1.size_kib=16 l1.ways=256 l1.misses_in_flight=256 "
     "l2.latency_cycles=12 l2.queue_requests=32";
 constexpr std::string_view large_l2 = "l2.size_kib=4096 l2.ways=8";
+constexpr std::string_view wide_l2 = "l2.banks=16 l2.interval_cycles=1 l2.misses_in_flight=256";
 constexpr std::string_view one_read_at_a_time =
     "core.resident_quads=1 instruction_cache.size_kib=16 instruction_cache.ways=4";
 
@@ -108,9 +109,10 @@ void add_memory_peaks(CheckList& list) {
             lines});
 
   const DramConfig dram =
-      list.isolate({one_tile, wide_pipelines, roomy_cores, quick_reads, plain_textures, eager_l1s, large_l2,
-                    "l2.banks=16 l2.interval_cycles=1 l2.misses_in_flight=256 dram.model=simple "
-                    "dram.queue_requests=4096 dram.row_hit_cycles=50 dram.row_miss_cycles=100"})
+      list.isolate(
+              {one_tile, wide_pipelines, roomy_cores, quick_reads, plain_textures, eager_l1s, large_l2,
+               wide_l2,
+               "dram.model=simple dram.queue_requests=4096 dram.row_hit_cycles=50 dram.row_miss_cycles=100"})
           .dram;
   list.add({"DRAM peak, bytes a cycle",
             "dram.bytes_per_cycle",
