@@ -19,7 +19,7 @@ Blender::Blender(const sc_core::sc_module_name& name, Clock& clock, const GpuCon
     const QuadItem* next = from_core.peek(now);
     if (next == nullptr || !bank.holds(*next->tile) || !rate_.take(now)) return;
 
-    const QuadItem quad = from_core.take();
+    const QuadItem& quad = from_core.take();
     if (quad.ends_tile()) {
       bank.finish(now);
       continue;

@@ -29,7 +29,7 @@ EarlyZ::EarlyZ(const sc_core::sc_module_name& name, Clock& clock, const GpuConfi
     if (is_quad && !late && late_quads.any_at(*next->record)) return;
     if ((goes_on && !to_core.has_room()) || !rate_.take(now)) return;
 
-    const QuadItem quad = from_rasterizer.take();
+    const QuadItem& quad = from_rasterizer.take();
     ending_tile_ = !is_quad;
     if (!goes_on) {
       ++rejected_;

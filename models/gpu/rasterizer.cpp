@@ -77,12 +77,14 @@ Rasterizer::Rasterizer(const sc_core::sc_module_name& name, Clock& clock, const 
 }
 
 bool Rasterizer::send_quads(const PrimitiveItem& primitive, Cycle now) {
+  QuadItem item{primitive.tile, primitive.draw};
   for (; sent_ < primitive.quads.size(); ++sent_) {
     const QuadRecord* quad = rank_.empty() ? &primitive.quads[sent_] : order_[sent_];
     StreamOutput<QuadItem>& pipeline =
         *to_pipelines[primitive.tile->visit.core[scheduler_.subtile(quad->x, quad->y)]];
     if (!pipeline.has_room() || !quad_rate_.take(now)) return false;
-    pipeline.send({primitive.tile, primitive.draw, quad});
+    item.record = quad;
+    pipeline.send(item);
     ++quads_;
   }
   return true;

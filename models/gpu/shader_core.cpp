@@ -140,7 +140,7 @@ bool ShaderCore::admit_quads(Cycle now) {
       continue;
     }
     if (!can_admit(next->draw->fragment, now)) return true;
-    const QuadItem quad = from_early_z.take();
+    const QuadItem& quad = from_early_z.take();
     ++quads_;
     ++own_quads_;
     ++quad.tile->shaded_quads[index_];

@@ -23,24 +23,25 @@ std::vector<std::string> Clock::stalls() const {
   return lines;
 }
 
-void Clock::wake_later(unsigned unit, Cycle cycle) {
+void Clock::wake_later(Clocked& unit, Cycle cycle) {
   if (cycle == never) return;
   if (running_ && cycle < now_) {
-    mark(unit, now_);
+    unit.mark(now_);
   } else if (running_) {
-    later_.emplace(cycle, unit);
+    later_.emplace(cycle, unit.index_);
   } else {
     cycle = std::max(cycle, now() + 1);
-    later_.emplace(cycle, unit);
+    later_.emplace(cycle, unit.index_);
     edge_.notify(delay_until(cycle));
   }
 }
 
 Cycle Clock::resting_now() const { return std::max<Cycle>(now_, sc_core::sc_time_stamp().value() / period_); }
 
-void Clock::run() {
+[[gnu::flatten]] void Clock::run() {
   entered_ = sc_core::sc_time_stamp().value();
   running_ = true;
+  wheel_reach_ = wheel_cycles;
   horizon_ = 0;
   Cycle next = entered_ / period_;
   do {
@@ -51,6 +52,7 @@ void Clock::run() {
   } while (next < horizon_ || may_reach(next));
   if (next != never) edge_.notify(delay_until(next));
   running_ = false;
+  wheel_reach_ = 0;
 }
 
 bool Clock::may_reach(Cycle cycle) {
@@ -61,35 +63,43 @@ bool Clock::may_reach(Cycle cycle) {
   return cycle < horizon_;
 }
 
-inline void Clock::run_cycle() {
-  for (; !later_.empty() && later_.top().first <= now_; later_.pop()) mark(later_.top().second, now_);
+inline bool Clock::is_due(Cycle cycle) const {
+  const std::uint64_t* row = &wheel_[cycle % wheel_cycles * max_unit_words];
+  return (row[0] | row[1] | row[2] | row[3]) != 0;
+}
 
-  const unsigned slot = now_ % wheel_cycles;
-  const std::uint64_t slot_bit = std::uint64_t{1} << slot % 64;
+inline void Clock::run_cycle() {
+  const Cycle now = now_;
+  for (; !later_.empty() && later_.top().first <= now; later_.pop()) units_[later_.top().second]->mark(now);
+
+  std::uint64_t* row = &wheel_[now % wheel_cycles * max_unit_words];
   const std::size_t words = divide_up(units_.size(), 64);
   // A step may wake another unit in this same cycle, as when it frees a place in a queue.
-  while ((occupied_[slot / 64] & slot_bit) != 0) {
-    occupied_[slot / 64] &= ~slot_bit;
+  do {
     for (std::size_t word = 0; word < words; ++word) {
-      for (std::uint64_t& due = wheel_[slot][word]; due != 0;) {
-        const unsigned unit = std::countr_zero(due);
-        due &= due - 1;
-        units_[word * 64 + unit]->step(now_);
+      Clocked* const* units = &units_[word * 64];
+      while (const std::uint64_t due = row[word]) {
+        row[word] = due & (due - 1);
+        units[std::countr_zero(due)]->step(now);
       }
     }
-  }
+  } while (words > 1 && is_due(now));
 }
 
 inline Cycle Clock::next_cycle() const {
   const Cycle later = later_.empty() ? never : later_.top().first;
-  for (Cycle cycle = now_ + 1; cycle < now_ + wheel_cycles; cycle += 64 - cycle % 64) {
-    const std::uint64_t ahead = occupied_[cycle % wheel_cycles / 64] >> cycle % 64;
-    if (ahead != 0) return std::min(later, cycle + std::countr_zero(ahead));
+  const Cycle end = std::min(later, now_ + wheel_cycles);
+  for (Cycle cycle = now_ + 1; cycle < end; ++cycle) {
+    if (is_due(cycle)) return cycle;
   }
   return later;
 }
 
-Clocked::Clocked(Clock& clock) : clock_(clock), index_(clock.units_.size()) {
+Clocked::Clocked(Clock& clock)
+    : clock_(clock),
+      index_(clock.units_.size()),
+      column_(&clock.wheel_[index_ / 64]),
+      bit_(std::uint64_t{1} << index_ % 64) {
   if (index_ == Clock::max_unit_words * 64)
     throw Error("{} cannot drive more than {} units", clock.name(), index_);
   clock.units_.push_back(this);

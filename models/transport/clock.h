@@ -64,23 +64,10 @@ private:
   static constexpr unsigned max_unit_words = 4;
   static constexpr Cycle longest_lead = 256;  ///< Bounds how far it overshoots the end of a timed sc_start.
 
-  void wake(unsigned unit, Cycle cycle) {
-    if (running_ && cycle - now_ < wheel_cycles) [[likely]] {
-      mark(unit, cycle);
-    } else {
-      wake_later(unit, cycle);
-    }
-  }
-
-  void mark(unsigned unit, Cycle cycle) {
-    const unsigned slot = cycle % wheel_cycles;
-    wheel_[slot][unit / 64] |= std::uint64_t{1} << unit % 64;
-    occupied_[slot / 64] |= std::uint64_t{1} << slot % 64;
-  }
-
   std::uint64_t kernel_time() const { return running_ ? entered_ : sc_core::sc_time_stamp().value(); }
   Cycle resting_now() const;
-  void wake_later(unsigned unit, Cycle cycle);
+  void wake_later(Clocked& unit, Cycle cycle);
+  bool is_due(Cycle cycle) const;
   void run();
   void run_cycle();
   bool may_reach(Cycle cycle);
@@ -90,14 +77,15 @@ private:
   std::uint64_t period_;  ///< In units of the resolution.
   Cycle now_ = 0;
   bool running_ = false;
+  Cycle wheel_reach_ = 0;  ///< How far ahead a wake-up can go straight on the wheel: nowhere, unless it runs.
   std::uint64_t entered_ = 0;  ///< SystemC's time while the clock runs.
   sc_core::sc_time offset_;    ///< How far `now_` is ahead of it.
   bool runs_ahead_ = false;
   Cycle horizon_ = 0;  ///< No other process is due before it.
 
   /// A bit for each unit to run, for each of the coming cycles. Other wake-ups wait in `later_`.
-  std::array<std::array<std::uint64_t, max_unit_words>, wheel_cycles> wheel_{};
-  std::array<std::uint64_t, wheel_cycles / 64> occupied_{};
+  std::array<std::uint64_t, max_unit_words * wheel_cycles> wheel_{};
+
   using Wake = std::pair<Cycle, unsigned>;
   std::priority_queue<Wake, std::vector<Wake>, std::greater<>> later_;
 
@@ -117,7 +105,13 @@ public:
   Clock& clock() const { return clock_; }
 
   /// Asks for a step in `cycle`, or as soon as can be if that has passed. `never` asks for none.
-  void wake(Cycle cycle) { clock_.wake(index_, cycle); }
+  void wake(Cycle cycle) {
+    if (cycle - clock_.now_ < clock_.wheel_reach_) [[likely]] {
+      mark(cycle);
+    } else {
+      clock_.wake_later(*this, cycle);
+    }
+  }
 
   /// Whether `cycle` has come. If not, asks for a step when it does.
   bool reached(Cycle cycle, Cycle now) {
@@ -130,8 +124,12 @@ private:
   friend class Clock;
   virtual void step(Cycle now) = 0;
 
+  void mark(Cycle cycle) { column_[cycle % Clock::wheel_cycles * Clock::max_unit_words] |= bit_; }
+
   Clock& clock_;
   unsigned index_;
+  std::uint64_t* column_;  ///< Its word in the wheel's first row.
+  std::uint64_t bit_;
 };
 
 /// Lets a unit do at most so many things in a cycle.

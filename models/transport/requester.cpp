@@ -1,7 +1,7 @@
 #include "models/transport/requester.h"
 
 #include <algorithm>
-#include <utility>
+#include <cstring>
 
 #include "models/base/error.h"
 
@@ -16,7 +16,7 @@ Requester::Requester(const std::string& name, Clock& clock, Owner& owner)
 Cycle Requester::write(Address address, std::span<const std::uint8_t> data, std::uintptr_t tag,
                        Cycle not_before) {
   LinePayload& payload = prepare(tlm::TLM_WRITE_COMMAND, address, data.size());
-  std::ranges::copy(data, payload.line.begin());
+  std::memcpy(payload.line.data(), data.data(), data.size());
   return submit({&payload, tag, not_before, true});
 }
 

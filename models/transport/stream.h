@@ -19,7 +19,7 @@ enum class StreamPhase { item, credit };
 
 template <class Item>
 struct StreamProtocol {
-  using tlm_payload_type = Item;
+  using tlm_payload_type = const Item;
   using tlm_phase_type = StreamPhase;
 };
 
@@ -42,14 +42,14 @@ public:
     return !blocked_;
   }
 
-  void send(Item item) {
+  void send(const Item& item) {
     --credits_;
     StreamPhase phase = StreamPhase::item;
     (*this)->nb_transport_fw(item, phase, no_delay_);
   }
 
 private:
-  tlm::tlm_sync_enum nb_transport_bw(Item&, StreamPhase&, sc_core::sc_time&) override {
+  tlm::tlm_sync_enum nb_transport_bw(const Item&, StreamPhase&, sc_core::sc_time&) override {
     ++credits_;
     if (std::exchange(blocked_, false)) unit_.wake(unit_.clock().now());
     return tlm::TLM_COMPLETED;
@@ -86,8 +86,9 @@ public:
     return !queue_.empty() && unit_.reached(queue_.front().ready, now) ? &queue_.front().item : nullptr;
   }
 
-  Item take() {
-    Item item = queue_.front().item;
+  /// Frees the place of the oldest item. That stays readable until the unit's step ends.
+  const Item& take() {
+    const Item& item = queue_.front().item;
     queue_.pop();
     give_credit(item);
     return item;
@@ -99,7 +100,7 @@ private:
     Cycle ready;
   };
 
-  void give_credit(Item& item) {
+  void give_credit(const Item& item) {
     StreamPhase phase = StreamPhase::credit;
     (*this)->nb_transport_bw(item, phase, no_delay_);
   }
@@ -113,17 +114,19 @@ private:
     for (unsigned i = 0; i < depth_; ++i) give_credit(none);
   }
 
-  tlm::tlm_sync_enum nb_transport_fw(Item& item, StreamPhase&, sc_core::sc_time&) override {
+  tlm::tlm_sync_enum nb_transport_fw(const Item& item, StreamPhase&, sc_core::sc_time&) override {
     if (queue_.size() == depth_) refuse("was sent an item while it was full");
     const Cycle ready = unit_.clock().now() + 1;
     if (queue_.empty()) unit_.wake(ready);
-    queue_.push({item, ready});
+    Entry& entry = queue_.push_within_capacity();
+    entry.item = item;
+    entry.ready = ready;
     return tlm::TLM_COMPLETED;
   }
 
-  void b_transport(Item&, sc_core::sc_time&) override { refuse("has no blocking transport"); }
-  bool get_direct_mem_ptr(Item&, tlm::tlm_dmi&) override { return false; }
-  unsigned transport_dbg(Item&) override { return 0; }
+  void b_transport(const Item&, sc_core::sc_time&) override { refuse("has no blocking transport"); }
+  bool get_direct_mem_ptr(const Item&, tlm::tlm_dmi&) override { return false; }
+  unsigned transport_dbg(const Item&) override { return 0; }
 
   Clocked& unit_;
   sc_core::sc_time no_delay_;

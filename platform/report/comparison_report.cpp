@@ -40,8 +40,9 @@ std::string speed_up(std::span<const Subject> subjects, std::size_t variant) {
 }
 
 /// How far a tile's busiest core is above the mean core, in quads.
-double imbalance(const Measures& totals, unsigned cores) {
-  return cores * total(totals, "shader.busiest_quads") / total(totals, "shader.quads") - 1;
+double imbalance(const Measures& totals, const GpuConfig& gpu) {
+  if (gpu.scheduler.dispatch == Dispatch::tiles) return std::nan("");  // no tile is shared
+  return gpu.gpu.cores * total(totals, "shader.busiest_quads") / total(totals, "shader.quads") - 1;
 }
 
 double program_length(const Measures& totals) {
@@ -58,12 +59,11 @@ Table headline_table(const Comparison& comparison, const Subject& subject) {
     const auto per_frame = [&](std::string_view name) {
       return total(totals, name) / subject.plan.frames.counted().count();
     };
-    table.rows.push_back(
-        {comparison.variants[i].label.name, format_count(per_frame("l2.accesses")),
-         change(alone, i, "l2.accesses"), format_count(per_frame("l2.texture_accesses")),
-         change(alone, i, "l2.texture_accesses"), shown("{:.3f} ms", per_frame("time_us") / 1000),
-         speed_up(alone, i),
-         shown("{:.1f}%", 100 * imbalance(totals, comparison.variants[i].config.gpu.gpu.cores))});
+    table.rows.push_back({comparison.variants[i].label.name, format_count(per_frame("l2.accesses")),
+                          change(alone, i, "l2.accesses"), format_count(per_frame("l2.texture_accesses")),
+                          change(alone, i, "l2.texture_accesses"),
+                          shown("{:.3f} ms", per_frame("time_us") / 1000), speed_up(alone, i),
+                          shown("{:.1f}%", 100 * imbalance(totals, comparison.variants[i].config.gpu))});
   }
   return table;
 }

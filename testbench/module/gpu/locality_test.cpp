@@ -155,7 +155,7 @@ TEST(TilePerCore, SendsLaterTilesPastACoreThatIsBusy) {
   Rig rig(config);
   const Counts counts = rig.play(uneven.steps);
   EXPECT_EQ(counts.at("shader.busiest_quads"), counts.at("shader.quads"));
-  EXPECT_LT(counts.at("core0.quads"), 5 * 64);
+  EXPECT_LT(counts.at("core0.quads"), 7 * 64);  // 4 tiles in its queue, 1 in the core and 1 between
   EXPECT_GT(counts.at("core1.quads"), 16 * 64);
 }
 
