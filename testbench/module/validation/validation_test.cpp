@@ -34,9 +34,9 @@ TEST(Validation, APeakThatIsFourPercentOutEitherWayIsAMiss) {
 }
 
 TEST(Validation, ACheckNamesTheOverridesThatChangeTheMachine) {
-  EXPECT_THAT(check_named("L1 hit").overrides, testing::ElementsAre("core.resident_quads=1"));
+  EXPECT_THAT(check_named("L1 hit").overrides, testing::ElementsAre("gpu.cores=1", "core.resident_quads=1"));
   EXPECT_THAT(check_named("L1 hit", {parse_setting("texture.filter_cycles=3")}).overrides,
-              testing::ElementsAre("core.resident_quads=1", "texture.filter_cycles=1"));
+              testing::ElementsAre("gpu.cores=1", "core.resident_quads=1", "texture.filter_cycles=1"));
 }
 
 }  // namespace
