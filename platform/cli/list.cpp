@@ -65,7 +65,7 @@ constexpr Topic policies_topic{"policies", "Policies", "The values of each param
 constexpr Topic topics[] = {
     {"parameters", "Parameters",
      "Set these in a config file or with `--set KEY=VALUE`. A *published* default comes from the DTexL\n"
-     "paper; an *assumed* one was chosen for this model.",
+     "paper or, for DRAM and energy, from the source named; an *assumed* one was chosen for this model.",
      parameters, &policies_topic},
     {"counters", "Counters",
      "A timed run reports these for each frame, and in total over the frames after the warm-up.\n"

@@ -11,12 +11,6 @@ namespace {
 
 using Subject = Comparison::Subject;
 
-double total(const Measures& totals, std::string_view name) {
-  const std::optional<double> value = find_measure(totals, name);
-  if (!value) throw Error("a run reported no counter named {}", name);
-  return *value;
-}
-
 /// A quotient whose divisor was zero shows as a dash.
 std::string shown(fmt::format_string<double&> format, double value) {
   return std::isfinite(value) ? fmt::format(format, value) : "-";
@@ -26,7 +20,7 @@ std::string shown(fmt::format_string<double&> format, double value) {
 double mean_ratio(std::span<const Subject> subjects, std::size_t variant, std::string_view name) {
   double log_sum = 0;
   for (const Subject& subject : subjects) {
-    log_sum += std::log(total(subject.totals[variant], name) / total(subject.totals[0], name));
+    log_sum += std::log(measure_of(subject.totals[variant], name) / measure_of(subject.totals[0], name));
   }
   return std::exp(log_sum / static_cast<double>(subjects.size()));
 }
@@ -39,15 +33,19 @@ std::string speed_up(std::span<const Subject> subjects, std::size_t variant) {
   return shown("{:.3f}x", 1 / mean_ratio(subjects, variant, "time_us"));
 }
 
+double per_frame(const Subject& subject, std::size_t variant, std::string_view name) {
+  return measure_of(subject.totals[variant], name) / subject.plan.frames.counted().count();
+}
+
 /// How far a tile's busiest core is above the mean core, in quads.
 double imbalance(const Measures& totals, const GpuConfig& gpu) {
   if (gpu.scheduler.dispatch == Dispatch::tiles) return std::nan("");  // no tile is shared
-  return gpu.gpu.cores * total(totals, "shader.busiest_quads") / total(totals, "shader.quads") - 1;
+  return gpu.gpu.cores * measure_of(totals, "shader.busiest_quads") / measure_of(totals, "shader.quads") - 1;
 }
 
 double program_length(const Measures& totals) {
-  return (total(totals, "shader.alu_ops") + total(totals, "shader.texture_ops")) /
-         total(totals, "shader.fragments");
+  return (measure_of(totals, "shader.alu_ops") + measure_of(totals, "shader.texture_ops")) /
+         measure_of(totals, "shader.fragments");
 }
 
 Table headline_table(const Comparison& comparison, const Subject& subject) {
@@ -55,15 +53,25 @@ Table headline_table(const Comparison& comparison, const Subject& subject) {
   Table table{
       {{"per frame", "L2 accesses", "change", "for textures", "change", "time", "speed-up", "imbalance"}}};
   for (std::size_t i = 0; i < comparison.variants.size(); ++i) {
-    const Measures& totals = subject.totals[i];
-    const auto per_frame = [&](std::string_view name) {
-      return total(totals, name) / subject.plan.frames.counted().count();
-    };
-    table.rows.push_back({comparison.variants[i].label.name, format_count(per_frame("l2.accesses")),
-                          change(alone, i, "l2.accesses"), format_count(per_frame("l2.texture_accesses")),
-                          change(alone, i, "l2.texture_accesses"),
-                          shown("{:.3f} ms", per_frame("time_us") / 1000), speed_up(alone, i),
-                          shown("{:.1f}%", 100 * imbalance(totals, comparison.variants[i].config.gpu))});
+    table.rows.push_back(
+        {comparison.variants[i].label.name, format_count(per_frame(subject, i, "l2.accesses")),
+         change(alone, i, "l2.accesses"), format_count(per_frame(subject, i, "l2.texture_accesses")),
+         change(alone, i, "l2.texture_accesses"), shown("{:.3f} ms", per_frame(subject, i, "time_us") / 1000),
+         speed_up(alone, i),
+         shown("{:.1f}%", 100 * imbalance(subject.totals[i], comparison.variants[i].config.gpu))});
+  }
+  return table;
+}
+
+Table energy_table(const Comparison& comparison, const Subject& subject) {
+  Table table{{{"per frame", "GPU energy", "change", "of it static", "change", "DRAM energy", "change"}}};
+  for (std::size_t i = 0; i < comparison.variants.size(); ++i) {
+    Row row{comparison.variants[i].label.name};
+    for (const char* name : {"energy.gpu_uj", "energy.gpu_static_uj", "energy.dram_uj"}) {
+      row.push_back(shown("{:.1f} uJ", per_frame(subject, i, name)));
+      row.push_back(change({&subject, 1}, i, name));
+    }
+    table.rows.push_back(std::move(row));
   }
   return table;
 }
@@ -77,8 +85,8 @@ Table core_time_table(const Comparison& comparison, const Subject& subject) {
     for (unsigned core = 0; core < variant.config.gpu.gpu.cores; ++core) {
       Row row{core == 0 ? variant.label.name : "", std::to_string(core)};
       for (const std::string& state : states) {
-        const double cycles = total(subject.totals[i], fmt::format("core{}.{}_cycles", core, state));
-        row.push_back(shown("{:.1f}%", 100 * cycles / total(subject.totals[i], "cycles")));
+        const double cycles = measure_of(subject.totals[i], fmt::format("core{}.{}_cycles", core, state));
+        row.push_back(shown("{:.1f}%", 100 * cycles / measure_of(subject.totals[i], "cycles")));
       }
       table.rows.push_back(std::move(row));
     }
@@ -88,10 +96,11 @@ Table core_time_table(const Comparison& comparison, const Subject& subject) {
 
 Table mean_table(const Comparison& comparison) {
   const std::span<const Subject> all = comparison.subjects;
-  Table table{{{"", "L2 accesses", "for textures", "speed-up"}}};
+  Table table{{{"", "L2 accesses", "for textures", "speed-up", "GPU energy", "DRAM energy"}}};
   for (std::size_t i = 0; i < comparison.variants.size(); ++i) {
     table.rows.push_back({comparison.variants[i].label.name, change(all, i, "l2.accesses"),
-                          change(all, i, "l2.texture_accesses"), speed_up(all, i)});
+                          change(all, i, "l2.texture_accesses"), speed_up(all, i),
+                          change(all, i, "energy.gpu_uj"), change(all, i, "energy.dram_uj")});
   }
   return table;
 }
@@ -130,10 +139,10 @@ std::string format_summary(const Comparison& comparison) {
 std::string format_comparison(const Comparison& comparison) {
   std::string text;
   for (const Subject& subject : comparison.subjects) {
-    text += fmt::format("{}: {}; mean program length {}\n\n{}\n{}\n", subject.label.name,
-                        describe_plan(subject.plan), shown("{:.1f}", program_length(subject.totals[0])),
-                        format_text(headline_table(comparison, subject)),
-                        format_text(core_time_table(comparison, subject)));
+    text += fmt::format(
+        "{}: {}; mean program length {}\n\n{}\n{}\n{}\n", subject.label.name, describe_plan(subject.plan),
+        shown("{:.1f}", program_length(subject.totals[0])), format_text(headline_table(comparison, subject)),
+        format_text(energy_table(comparison, subject)), format_text(core_time_table(comparison, subject)));
   }
   if (comparison.subjects.size() > 1) {
     text += fmt::format("Geometric mean of {} workloads\n\n{}\n", comparison.subjects.size(),

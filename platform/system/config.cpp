@@ -40,6 +40,7 @@ void Config::describe(ParameterVisitor& v) {
   v.group("screen", screen);
   gpu.describe(v);
   v.group("dram", dram);
+  v.group("energy", energy);
   v.group("workload", workload);
 }
 

@@ -6,6 +6,7 @@
 
 #include "models/gpu/config.h"
 #include "models/memory/config.h"
+#include "platform/system/energy_config.h"
 #include "platform/workload/open.h"
 
 namespace dtexl {
@@ -15,6 +16,7 @@ struct Config {
   ScreenConfig screen;
   GpuConfig gpu;
   DramConfig dram;
+  EnergyConfig energy;
   BuiltinConfig workload;
 
   void describe(ParameterVisitor& v);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "models/base/error.h"
+
 namespace dtexl {
 
 Measures measure(const std::vector<CounterValue>& before, const std::vector<CounterValue>& after,
@@ -22,6 +24,12 @@ std::optional<double> find_measure(const Measures& measures, std::string_view na
   const auto found = std::ranges::find(measures, name, &Measure::name);
   if (found == measures.end()) return std::nullopt;
   return found->value;
+}
+
+double measure_of(const Measures& measures, std::string_view name) {
+  const std::optional<double> value = find_measure(measures, name);
+  if (!value) throw Error("a run reported no counter named {}", name);
+  return *value;
 }
 
 }  // namespace dtexl

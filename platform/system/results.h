@@ -23,6 +23,8 @@ Measures measure(const std::vector<CounterValue>& before, const std::vector<Coun
                  double clock_mhz);
 
 std::optional<double> find_measure(const Measures& measures, std::string_view name);
+/// Throws Error if there is none of that name.
+double measure_of(const Measures& measures, std::string_view name);
 
 struct FrameResult {
   unsigned frame = 0;

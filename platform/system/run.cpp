@@ -1,12 +1,23 @@
 #include "platform/system/run.h"
 
 #include "models/base/memory_image.h"
+#include "platform/system/energy.h"
 #include "platform/system/timed_device.h"
 
 namespace dtexl {
 namespace {
 
 constexpr std::uint64_t mib = 1 << 20;
+
+/// All that a run reports of the time between two readings. An untimed run has no counters, and so no energy.
+Measures measure_all(const std::vector<CounterValue>& before, const std::vector<CounterValue>& after,
+                     const Config& config) {
+  Measures measures = measure(before, after, config.gpu.gpu.clock_mhz);
+  if (measures.empty()) return measures;
+  const Measures energy = measure_energy(measures, config);
+  measures.insert(measures.end(), energy.begin(), energy.end());
+  return measures;
+}
 
 }  // namespace
 
@@ -48,13 +59,13 @@ RunResult WorkloadRun::play(Timing timing, unsigned threads, const FrameSink& si
     driver.finish();
 
     result.frames.push_back({frame, frame < plan_.frames.counted().first});
-    for (const Measure& m : measure(before, read_counters(), config.gpu.gpu.clock_mhz)) {
+    for (const Measure& m : measure_all(before, read_counters(), config)) {
       result.frames.back().values.push_back(m.value);
     }
     const bool wanted = plan_.images == Images::all || (plan_.images == Images::last && frame == played.last);
     sink(frame, wanted ? std::optional(driver.read_picture(image)) : std::nullopt);
   }
-  result.totals = measure(after_warmup, read_counters(), config.gpu.gpu.clock_mhz);
+  result.totals = measure_all(after_warmup, read_counters(), config);
   result.wall_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - wall_start_).count();
   result.cpu_seconds = static_cast<double>(std::clock() - cpu_start_) / CLOCKS_PER_SEC;
   return result;
@@ -63,7 +74,7 @@ RunResult WorkloadRun::play(Timing timing, unsigned threads, const FrameSink& si
 Measures describe_measures(const Config& config) {
   const MemoryImage memory(config.dram.size_mib * mib);
   const std::vector<CounterValue> zeros = TimedDevice(memory.bytes(), config.gpu, config.dram, 1).counters();
-  return measure(zeros, zeros, config.gpu.gpu.clock_mhz);
+  return measure_all(zeros, zeros, config);
 }
 
 }  // namespace dtexl

@@ -124,6 +124,11 @@ TEST_F(Runs, TotalsCoverTheFramesAfterTheWarmUp) {
   const int cycles = frames[2].at("cycles").get<int>() + frames[3].at("cycles").get<int>();
   EXPECT_EQ(json.at("totals").at("cycles"), cycles);
   EXPECT_EQ(json.at("totals").at("time_us"), cycles / 250.0);
+  for (const char* energy : {"energy.gpu_uj", "energy.dram_uj"}) {
+    const double both = frames[2].at(energy).get<double>() + frames[3].at(energy).get<double>();
+    EXPECT_GT(both, 0);
+    EXPECT_NEAR(json.at("totals").at(energy).get<double>(), both, 1e-9 * both);
+  }
 }
 
 TEST_F(Runs, TheResolvedConfigRepeatsTheRunOnAnyNumberOfThreads) {

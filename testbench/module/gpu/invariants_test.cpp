@@ -60,6 +60,20 @@ TEST_P(Builtin, TwoRunsCountTheSameOnAnyNumberOfThreads) {
   EXPECT_EQ(one.play(frame.steps), three.play(frame.steps));
 }
 
+TEST_P(Builtin, BankedDramCountsTheSameWheneverTheGpuLearnsOfItsAnswers) {
+  // Rigs start at different times, so their answers are collected on different beats. Nothing else depends on
+  // the start if the two clocks are equal and there is no refresh.
+  Config config = coarse(Barriers::decoupled);
+  config.dram = {.model = DramModel::banked,
+                 .controller = {.channel_queue_requests = 8},
+                 .device = {.data_rate_mtps = 1200, .trefi = 0}};
+  const BuiltinFrame frame(GetParam(), {.screen = {250, 130}});
+  Rig first(config), second(config), third(config);
+  const Counts counts = first.play(frame.steps);
+  EXPECT_EQ(second.play(frame.steps), counts);
+  EXPECT_EQ(third.play(frame.steps), counts);
+}
+
 INSTANTIATE_TEST_SUITE_P(Games, Builtin, testing::Values("builtin:city", "builtin:sprites"));
 
 /// Small values are the likeliest, because short queues and tiny caches are where a stall can turn into a

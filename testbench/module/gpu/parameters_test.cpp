@@ -143,7 +143,9 @@ TEST(Parameters, EveryOneOfTheMachineHasATest) {
   for (const Effect& effect : effects()) tested.insert(parse_setting(effect.change).key);
   for (const ParameterEntry& entry : list_parameters({})) {
     const bool of_workload = entry.key.starts_with("workload.") || entry.key.starts_with("screen.");
-    EXPECT_TRUE(of_workload || entry.choices.size() == 1 || tested.contains(entry.key)) << entry.key;
+    const bool of_energy = entry.key.starts_with("energy.");  // unit/system/energy_test.cpp tries each
+    EXPECT_TRUE(of_workload || of_energy || entry.choices.size() == 1 || tested.contains(entry.key))
+        << entry.key;
   }
 }
 

@@ -110,7 +110,10 @@ Measures totals_of(unsigned cores, double l2_accesses, double time_us) {
                   {"shader.busiest_quads", "", cores == 1 ? 100.0 : 60.0},
                   {"shader.fragments", "", 400},
                   {"shader.alu_ops", "", 1000},
-                  {"shader.texture_ops", "", 400}};
+                  {"shader.texture_ops", "", 400},
+                  {"energy.gpu_uj", "", 100 + time_us / 10},
+                  {"energy.gpu_static_uj", "", time_us / 10},
+                  {"energy.dram_uj", "", 50.0 * cores}};
   for (unsigned core = 0; core < cores; ++core) {
     for (const auto& [state, cycles] :
          {std::pair{"busy", 500.0}, {"texture", 250}, {"barrier", 150}, {"starved", 100}}) {
@@ -136,12 +139,15 @@ TEST(ComparisonReport, ShowsEachVariantPerFrameAgainstTheReference) {
   EXPECT_THAT(text, HasSubstr("frames 1-2 after 1 of warm-up; mean program length 3.5\n"));
   EXPECT_THAT(text, ContainsRegex("\none +4,000 +3,000 +2.000 ms +1.000x +0.0%\n"));
   EXPECT_THAT(text, ContainsRegex("\n=two +2,500 +-37.5% +1,500 +-50.0% +0.500 ms +4.000x +20.0%\n"));
+  EXPECT_THAT(text, ContainsRegex("\n=two +100.0 uJ +-60.0% +50.0 uJ +-75.0% +50.0 uJ +[+]100.0%\n"));
   EXPECT_THAT(text, ContainsRegex("\n +1 +50.0% +25.0% +15.0% +10.0%\n"));
 }
 
 TEST(ComparisonReport, MeanIsGeometricAndHasNoValueAgainstAReferenceOfZero) {
   // L2 accesses: sqrt(5/8 * 8/5) = 1. Speed-up: sqrt(4 * 1) = 2. Workload b's reference reads no texture.
-  EXPECT_THAT(format_comparison(sample_comparison()), ContainsRegex("\n=two +[-+]0.0% +- +2.000x\n"));
+  // GPU energy: sqrt(2/5 * 1) = 0.632.
+  EXPECT_THAT(format_comparison(sample_comparison()),
+              ContainsRegex("\n=two +[-+]0.0% +- +2.000x +-36.8% +[+]100.0%\n"));
 }
 
 TEST(ComparisonReport, SummaryLeavesACellEmptyForACoreThatARunLacks) {
