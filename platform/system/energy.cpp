@@ -79,10 +79,11 @@ public:
   /// Every quad reads its depths. One that is blended also writes them, and reads and writes its colours.
   Spending banks() const {
     const double tile_bytes = cost_.pixel_bytes * gpu_.tile.size_px * gpu_.tile.size_px;
+    const double bank_bytes = gpu_.scheduler.dispatch == Dispatch::tiles ? tile_bytes : tile_bytes / cores_;
     const double quad_bytes = cost_.pixel_bytes * quad_pixels;
     const double blended = count("blend.quads");
     const double stored = count("flush.stored_bytes");
-    return sram(tile_bytes / cores_, 2 * cores_, (count("raster.quads") + blended) * quad_bytes + stored,
+    return sram(bank_bytes, 2 * cores_, (count("raster.quads") + blended) * quad_bytes + stored,
                 2 * blended * quad_bytes + count("flush.loaded_bytes")) +
            sram(tile_bytes * gpu_.flush.combining_tiles, 1, stored, stored);
   }

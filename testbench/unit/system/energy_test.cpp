@@ -90,6 +90,8 @@ TEST(Energy, OfTheRasterPipeline) {
   EXPECT_THAT(pj("banks", work, config),
               about((160 / 4.0 + 10) * 23.7 / 2 + (120 / 4.0 + 1) * 21.9 / 2 + 10 * (24.9 + 22.8)));
   EXPECT_THAT(mw("banks", config), about(4 * 0.3 + 2.2));
+  config.gpu.scheduler.dispatch = Dispatch::tiles;  // each bank holds a whole tile
+  EXPECT_THAT(mw("banks", config), about(4 * 0.6 + 2.2));
 }
 
 TEST(Energy, OfDramIsApartFromTheGpus) {
