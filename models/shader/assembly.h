@@ -55,12 +55,14 @@ struct Instruction {
   Register destination;
   unsigned write_mask = 0;
   std::vector<SourceRegister> sources;
-  unsigned sampler = 0;
+  Index sampler;
+  std::uint32_t slots = 0;  ///< A bit for each texture slot that `sampler` may name.
   const TextureTarget* target = nullptr;
   std::array<int, 3> texel_offset{};
   /// For IF and BGNLOOP, the instruction that closes them. For ELSE, ENDIF and ENDLOOP, the one that opens.
   unsigned partner = 0;
-  unsigned depth = 0;  ///< The nesting of the IF or loop that a control instruction belongs to.
+  unsigned depth = 0;  ///< The nesting of the IF or loop that a control instruction belongs to,
+                       ///< or that an indirect `sampler` implies.
 
   bool writes(unsigned component) const { return (write_mask >> component & 1) != 0; }
 };

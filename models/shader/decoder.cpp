@@ -115,15 +115,50 @@ private:
     return arguments;
   }
 
-  Vector sample() {
+  /// Gives each lane what `read(slot, chosen)` gives for the slot that its index names, or 0 for none.
+  template <class Read>
+  Vector select_by_slot(const Read& read) {
+    const Value index = registers_.evaluate(current_->sampler, 0);
+    Vector results{zero, zero, zero, zero};
+    for (std::uint32_t slots = current_->slots; slots != 0; slots &= slots - 1) {
+      const unsigned slot = std::countr_zero(slots);
+      const Value chosen = b_(Alu::int_equal, index, b_.literal(slot));
+      const Vector values = read(slot, chosen);
+      for (unsigned c = x; c <= w; ++c) results[c] = b_(Alu::select, chosen, values[c], results[c]);
+    }
+    return results;
+  }
+
+  Vector sample_slot(unsigned slot, const std::vector<Value>& arguments, std::uint32_t issued) {
     LodMode mode = current_->opcode->mode;
     if (mode == LodMode::implicit && assembly_.program.stage == Stage::vertex) mode = LodMode::given;
     const std::uint32_t read = b_.graph.reads.size();
-    b_.graph.reads.push_back({current_->sampler, mode, current_->target->normalized, current_->texel_offset});
+    b_.graph.reads.push_back({slot, mode, current_->target->normalized, current_->texel_offset});
 
-    Vector results{b_.make(), b_.make(), b_.make(), b_.make()};
-    b_.emit({.action = Action::sample, .detail = read, .issued = std::exchange(uncounted_, 0)},
-            {results.begin(), results.end()}, texture_arguments());
+    const Vector results{b_.make(), b_.make(), b_.make(), b_.make()};
+    b_.emit({.action = Action::sample, .detail = read, .issued = issued}, {results.begin(), results.end()},
+            arguments);
+    return results;
+  }
+
+  /// A quad issues the instruction once for each slot that its lanes name.
+  Vector sample_indirect(const std::vector<Value>& arguments) {
+    const auto depth = static_cast<std::uint8_t>(current_->depth);
+    --uncounted_;
+    return select_by_slot([&](unsigned slot, Value chosen) {
+      b_.emit({.action = Action::begin_if, .depth = depth, .issued = std::exchange(uncounted_, 0)}, {},
+              {chosen});
+      const Vector results = sample_slot(slot, arguments, 1);
+      b_.emit({.action = Action::end_if, .depth = depth}, {}, {no_value});
+      return results;
+    });
+  }
+
+  Vector sample() {
+    const Index& sampler = current_->sampler;
+    const std::vector<Value> arguments = texture_arguments();
+    Vector results = sampler.indirect ? sample_indirect(arguments)
+                                      : sample_slot(sampler.offset, arguments, std::exchange(uncounted_, 0));
     if (!registers_.divergent()) return results;
     // Idle lanes get any value, which a derivative must not see.
     for (Value& result : results) result = b_.evaluate({.action = Action::select_active}, {result, zero});
@@ -133,12 +168,14 @@ private:
   Vector texture_size() {
     const TextureTarget& target = *current_->target;
     const Value level = target.normalized ? fetch(0, x) : zero;
-    Vector results{};
-    for (std::uint8_t c = x; c <= w; ++c)
-      results[c] =
-          b_.evaluate({.action = Action::texture_size, .component = c, .detail = current_->sampler}, {level});
-    if (target.layered) results[target.dimensions] = results[z];
-    return results;
+    const auto size_of = [&](unsigned slot, Value /*chosen*/) {
+      Vector results{};
+      for (std::uint8_t c = x; c <= w; ++c)
+        results[c] = b_.evaluate({.action = Action::texture_size, .component = c, .detail = slot}, {level});
+      if (target.layered) results[target.dimensions] = results[z];
+      return results;
+    };
+    return current_->sampler.indirect ? select_by_slot(size_of) : size_of(current_->sampler.offset, one);
   }
 
   std::span<const Instruction> between(std::size_t first, std::size_t end) const {

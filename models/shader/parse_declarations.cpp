@@ -140,7 +140,8 @@ void Parser::immediate() {
 
 void Parser::declaration() {
   if (in_.accept_word("SAMP")) {
-    range(max_samplers);
+    const Range slots = range(max_samplers);
+    for (unsigned slot = slots.first; slot < slots.end; ++slot) declared_samplers_ |= 1U << slot;
   } else if (in_.accept_word("SVIEW")) {
     view_declaration();
   } else if (in_.accept_word("CONST")) {

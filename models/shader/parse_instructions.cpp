@@ -50,12 +50,29 @@ void Parser::instruction() {
   assembly_.instructions.push_back(std::move(parsed));
 }
 
+void Parser::sampler(Instruction& instruction) {
+  if (!in_.accept_word("SAMP")) in_.fail_expecting("SAMP");
+  instruction.sampler = index();
+  const auto& [first, indirect] = instruction.sampler;
+  if (static_cast<unsigned>(first) >= max_samplers)
+    in_.fail("a sampler's number is {}, but must be from 0 to {}", first, max_samplers - 1);
+  instruction.slots = 1U << first;
+  if (!indirect) return;
+  if (indirect->file != address_file)
+    in_.fail("a sampler's index cannot come from {}; use ADDR", name_of(indirect->file));
+  // TGSI does not say where an array of samplers ends.
+  instruction.slots |= declared_samplers_ >> first << first;
+  instruction.depth = next_depth();
+}
+
+unsigned Parser::next_depth() const {
+  if (open_.size() == max_nesting) in_.fail("IF and BGNLOOP may nest at most {} deep", max_nesting);
+  return open_.size();
+}
+
 void Parser::texture_operands(Instruction& instruction) {
   in_.expect(",");
-  if (!in_.accept_word("SAMP")) in_.fail_expecting("SAMP");
-  in_.expect("[");
-  instruction.sampler = in_.integer("a sampler's number", 0, max_samplers - 1);
-  in_.expect("]");
+  sampler(instruction);
   in_.expect(",");
   instruction.target = target();
   const Extra extra = instruction.opcode->extra;
@@ -83,8 +100,7 @@ void Parser::nest(Instruction& instruction) {
   };
 
   if (action == Action::begin_if || action == Action::begin_loop) {
-    if (open_.size() == max_nesting) in_.fail("IF and BGNLOOP may nest at most {} deep", max_nesting);
-    instruction.depth = open_.size();
+    instruction.depth = next_depth();
     open_.push_back({here, action});
   } else if (action == Action::break_loop || action == Action::continue_loop) {
     const auto loop = std::ranges::find(open_.rbegin(), open_.rend(), Action::begin_loop, &Open::last);

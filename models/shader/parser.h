@@ -30,6 +30,8 @@ private:
   // parse_instructions.cpp
   void instruction();
   void texture_operands(Instruction& instruction);
+  void sampler(Instruction& instruction);
+  unsigned next_depth() const;
   void nest(Instruction& instruction);
   Register register_operand();
   SourceRegister source();
@@ -47,6 +49,7 @@ private:
   Assembly assembly_;
   std::map<std::pair<File, unsigned>, Range> arrays_;
   std::vector<Open> open_;
+  std::uint32_t declared_samplers_ = 0;
 };
 
 }  // namespace dtexl::tgsi

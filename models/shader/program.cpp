@@ -55,9 +55,9 @@ Program parse_program(std::string_view tgsi) {
   Program program = assembly.program;
   bool straight = true;
   for (const Instruction& instruction : assembly.instructions) {
-    if (instruction.opcode->has_sampler()) program.samplers |= 1U << instruction.sampler;
+    program.samplers |= instruction.slots;
     program.may_discard |= instruction.opcode->action == Action::discard;
-    straight &= instruction.opcode->form != Form::control;
+    straight &= instruction.opcode->form != Form::control && !instruction.sampler.indirect;
   }
   if (straight) code.runs_per_quad = code.reads.size() + (code.issued_last != 0 ? 1 : 0);
 

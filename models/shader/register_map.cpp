@@ -56,7 +56,6 @@ const RegisterMap::Array* RegisterMap::array_at(File file, int index) const {
   return array != arrays_[file].end() && array->range.first <= i ? &*array : nullptr;
 }
 
-/// Counts from register `first`.
 Value RegisterMap::evaluate(const Index& index, unsigned first) {
   const Value offset = b_.literal(static_cast<unsigned>(index.offset) - first);
   if (!index.indirect) return offset;

@@ -26,6 +26,8 @@ public:
   RegisterMap(const Assembly& assembly, Builder& builder);
 
   Place locate(const Register& r);
+  /// An index as an integer, counted from register `first`.
+  Value evaluate(const Index& index, unsigned first);
   Value read(const Place& place, unsigned component);
   /// The value must not be a variable.
   void write(const Place& place, unsigned component, Value value);
@@ -51,7 +53,6 @@ private:
   void add_inputs(File file);
   void add_arrays(File file);
   const Array* array_at(File file, int index) const;
-  Value evaluate(const Index& index, unsigned first);
   template <class Visit>
   void for_each_written(std::span<const Instruction> instructions, const Visit& visit);
 

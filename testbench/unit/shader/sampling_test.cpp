@@ -29,10 +29,11 @@ protected:
                  .max_lod = 9};
     bytes_.assign(dtexl_image_bytes(&t.image), 0);
     for (unsigned i = 0; i < 4; ++i) fill(dtexl_image_level(&t.image, i), i, shadow);
-    MemoryView memory;
-    memory.add(0, bytes_);
+    described_ = t;
+    memory_ = {};
+    memory_.add(0, bytes_);
     textures_.clear();
-    textures_.emplace_back(t, memory);
+    textures_.emplace_back(t, memory_);
   }
 
   /// Runs `instruction` on one quad, after declaring `immediates` from IMM[2] on.
@@ -47,6 +48,8 @@ protected:
 
   void SetUp() override { bind(DTEXL_IMAGE_2D); }
 
+  dtexl_texture described_{};
+  MemoryView memory_;
   std::vector<Texture> textures_;
 
 private:
@@ -161,6 +164,41 @@ TEST_F(Sampling, OnlyRunningLanesRead) {
   const Footprint footprint = bench.runs(2)[0].texture;
   EXPECT_THAT(std::span{bench.log.lines}.subspan(footprint.first_line, footprint.line_count),
               ElementsAre(11));
+}
+
+/// Slots 0 and 1 are 8 texels wide and slot 2 is 4, so 0.8 falls in their texels 6, 6 and 3.
+class IndexedSamplers : public Sampling {
+protected:
+  void SetUp() override {
+    bind(DTEXL_IMAGE_2D);
+    textures_.push_back(textures_[0]);
+    dtexl_texture half = described_;
+    half.view.first_level = 1;
+    textures_.emplace_back(half, memory_);
+  }
+
+  ShaderBench indexed(const std::string& body) {
+    return ShaderBench{fragment("DCL SAMP[0..2] IMM[2] FLT32 {0.8}  ARL ADDR[0].x, IN[0].x  " + body),
+                       textures_};
+  }
+};
+
+TEST_F(IndexedSamplers, EachLaneReadsTheSlotThatItNames) {
+  ShaderBench bench = indexed("TEX_LZ OUT[0], IMM[2].x, SAMP[ADDR[0].x+1], 2D  NOP");
+  EXPECT_EQ(bench.program.samplers, 0b110);
+  EXPECT_THAT(bench.run({0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 2, -1}),
+              ElementsAre(6, 6, 6, 6, 3, 3, 3, 3, 3, 6, 0, 0));
+  EXPECT_EQ(bench.run_lengths(0), (Counts{2, 1}));
+  EXPECT_EQ(bench.run_lengths(1), (Counts{2, 1}));
+  EXPECT_EQ(bench.run_lengths(2), (Counts{2, 1, 1}));
+}
+
+TEST_F(IndexedSamplers, WorkInsideABranchAndForSizes) {
+  ShaderBench branch =
+      indexed("IF IN[0].x  TEX_LZ OUT[0], IMM[2].x, SAMP[ADDR[0].x], 2D  ELSE MOV OUT[0], IMM[0].y ENDIF");
+  EXPECT_THAT(branch.run({2, 0, 1, 0}), ElementsAre(3, 1, 6, 1));
+  ShaderBench size = indexed("TXQ TEMP[0], IMM[1].x, SAMP[ADDR[0].x+1], 2D  I2F OUT[0], TEMP[0]");
+  EXPECT_THAT(size.run({0, 1, 2, 0}), ElementsAre(8, 4, 0, 8));
 }
 
 TEST_F(Sampling, ResultsAreTheSameWithoutALog) {
