@@ -63,7 +63,7 @@ struct Caps2 {
   std::uint32_t sample_locations[8] = {};
   std::uint32_t vertex_stride = 0;
   std::uint32_t storage_and_compute_limits[13] = {};
-  std::uint32_t size_2d = max_texture_size, size_3d = max_3d_texture_size, size_cube = max_texture_size;
+  std::uint32_t size_2d = max_texture_size, size_3d = max_3d_texture_size, size_cube = offered_cube_size;
   std::uint32_t atomic_limits[15] = {};
   std::uint32_t host_version = 5;
   FormatSet readable{}, displayable{};  ///< Empty sets stand for all that can be sampled.

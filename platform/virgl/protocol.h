@@ -76,6 +76,8 @@ inline constexpr std::uint32_t clear_depth = 1, clear_stencil = 2, clear_color0 
 inline constexpr std::uint32_t blit_color = 0xf, blit_depth = 0x10, blit_stencil = 0x20;
 
 inline constexpr std::uint32_t max_texture_size = 8192;
+/// Mesa refuses a texture of more than 1 GiB, which six larger faces of RGBA8 would be.
+inline constexpr std::uint32_t offered_cube_size = 4096;
 inline constexpr std::uint32_t max_3d_texture_size = 512;
 inline constexpr std::uint64_t max_transfer_bytes = std::uint64_t{1} << 30;  ///< Also the largest buffer.
 inline constexpr std::uint64_t max_total_buffer_bytes = std::uint64_t{4} << 30;
