@@ -18,6 +18,8 @@ enum Feature : std::uint32_t {
   primitive_restart = 1U << 6,
   seamless_cube_maps = 1U << 10,
   occlusion_queries = 1U << 11,
+  /// Without it, Mesa flips gl_FragCoord itself, yet still marks the shader LOWER_LEFT.
+  lower_left_origin = 1U << 15,
   depth_clamp = 1U << 16,
   color_clamping = 1U << 19,
   mirror_clamp = 1U << 21,
@@ -34,8 +36,8 @@ struct Caps1 {
   std::uint32_t version = 2;
   FormatSet sampled{}, color_targets{}, depth_targets{}, extra_vertex_formats{};
   std::uint32_t features = blend_enable_per_target | blend_function_per_target | primitive_restart |
-                           seamless_cube_maps | occlusion_queries | depth_clamp | color_clamping |
-                           mirror_clamp | polygon_offset_clamp;
+                           seamless_cube_maps | occlusion_queries | lower_left_origin | depth_clamp |
+                           color_clamping | mirror_clamp | polygon_offset_clamp;
   /// At 120, Mesa puts integer instructions into shaders that have only floats. Programs still see 1.20.
   std::uint32_t glsl_level = 130;
   std::uint32_t array_layers = 0, stream_output_buffers = 0, dual_source_targets = 0;

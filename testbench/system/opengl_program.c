@@ -1,6 +1,7 @@
 /* A small OpenGL ES program with no window, for the tests of exec and capture.
  * Usage: opengl_program FRAMES [wait]. Each frame is blue on the right, and on the left a red that follows
- * the clock. It prints each frame's time in microseconds and two of its pixels. */
+ * the clock. It prints each frame's time in microseconds and two of its pixels.
+ * Or: opengl_program coordinates. It prints gl_FragCoord at pixel (3, 5), rounded down. */
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
 #include <GLES2/gl2.h>
@@ -8,6 +9,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -33,9 +35,8 @@ static void open_context(void) {
   if (!eglMakeCurrent(display, surface, surface, context)) exit(3);
 }
 
-static GLuint use_program(void) {
-  const char* sources[] = {"attribute vec4 corner; void main() { gl_Position = corner; }",
-                           "uniform mediump vec4 color; void main() { gl_FragColor = color; }"};
+static GLuint use_program(const char* fragment) {
+  const char* sources[] = {"attribute vec4 corner; void main() { gl_Position = corner; }", fragment};
   const GLuint program = glCreateProgram();
   for (int i = 0; i < 2; ++i) {
     const GLuint shader = glCreateShader(i ? GL_FRAGMENT_SHADER : GL_VERTEX_SHADER);
@@ -65,12 +66,25 @@ static void wait_without_swapping(void) {
   pthread_mutex_unlock(&mutex);
 }
 
+static void print_coordinates(void) {
+  use_program("void main() { gl_FragColor = floor(gl_FragCoord) / 255.0; }");
+  glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
+  GLubyte pixel[4];
+  glReadPixels(3, 5, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, pixel);
+  printf("%d %d\n", pixel[0], pixel[1]);
+}
+
 int main(int argc, char** argv) {
   open_context();
-  const GLint color = glGetUniformLocation(use_program(), "color");
   const float left_half[] = {-1, -1, 0, -1, -1, 1, 0, 1};
   glVertexAttribPointer(0, 2, GL_FLOAT, GL_FALSE, 0, left_half);
   glEnableVertexAttribArray(0);
+  if (strcmp(argv[1], "coordinates") == 0) {
+    print_coordinates();
+    return 0;
+  }
+  const GLint color = glGetUniformLocation(
+      use_program("uniform mediump vec4 color; void main() { gl_FragColor = color; }"), "color");
   printf("%s, %s\n", glGetString(GL_RENDERER), glGetString(GL_VERSION));
 
   const long start = now_us(CLOCK_MONOTONIC);

@@ -64,6 +64,10 @@ TEST_F(OpenGl, AProgramReadsBackWhatTheModelDrewAndItsClockStepsOnceAFrame) {
               testing::EndsWith("\n0: 255 0 0, 0 0 255\n20000: 235 0 0, 0 0 255\n40000: 215 0 0, 0 0 255\n"));
 }
 
+TEST_F(OpenGl, FragCoordCountsFromTheLowerLeft) {
+  EXPECT_EQ(succeed({"exec", "--no-xvfb", "--", program, "coordinates"}), "3 5\n");
+}
+
 TEST_F(OpenGl, TheFixedClockLetsAProgramSpinSleepAndTimeOut) {
   const Words words{"exec", "--no-xvfb", "--fixed-step=50", "--frame-end=read", "--", program, "2", "wait"};
   const std::string out = succeed(words);
