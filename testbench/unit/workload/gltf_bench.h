@@ -4,10 +4,9 @@
 #include <stb/stb_image_write.h>
 
 #include <cmath>
-#include <filesystem>
-#include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "testbench/support/scratch_folder.h"
 #include "testbench/unit/workload/playback.h"
 
 namespace dtexl {
@@ -21,13 +20,10 @@ protected:
   static constexpr Rgb backdrop{137, 160, 188};
 
   GltfBench() {
-    std::string name = testing::TempDir() + "dtexl-gltf-XXXXXX";
-    folder = mkdtemp(name.data());
     attribute("POSITION") = accessor<float>({-1, -1, 0, 1, -1, 0, 1, 1, 0, -1, 1, 0}, 3);
     attribute("TEXCOORD_0") = accessor<float>({0, 1, 1, 1, 1, 0, 0, 0}, 2);
     primitive()["indices"] = accessor<std::uint16_t>({0, 1, 2, 0, 2, 3}, 1);
   }
-  ~GltfBench() override { std::filesystem::remove_all(folder); }
 
   json& primitive() { return file["meshes"][0]["primitives"][0]; }
   json& attribute(const char* name) { return primitive()["attributes"][name]; }
@@ -62,7 +58,8 @@ protected:
   /// Saves RGB texels as a PNG, and returns a reference to a texture that has nearest filtering.
   json texture(int width, const Bytes& rgb, const std::string& name = "") {
     const std::string uri = name.empty() ? fmt::format("{}.png", file["images"].size()) : name;
-    stbi_write_png((folder / uri).c_str(), width, static_cast<int>(rgb.size()) / 3 / width, 3, rgb.data(), 0);
+    stbi_write_png((folder.path() / uri).c_str(), width, static_cast<int>(rgb.size()) / 3 / width, 3,
+                   rgb.data(), 0);
     const std::size_t sampler = append("samplers", {{"magFilter", 9728}, {"minFilter", 9728}});
     return {
         {"index", append("textures", {{"source", append("images", {{"uri", uri}})}, {"sampler", sampler}})}};
@@ -73,21 +70,11 @@ protected:
     return texture(2, {255, 0, 0, 0, 255, 0, 0, 0, 255, 255, 255, 255}, name);
   }
 
-  std::string write(const std::string& name, const std::string& content) {
-    std::ofstream(folder / name, std::ios::binary) << content;
-    return folder / name;
-  }
-
-  std::string read(const std::string& name) {
-    std::ifstream in(folder / name, std::ios::binary);
-    return {std::istreambuf_iterator<char>(in), {}};
-  }
-
   std::string save() {
-    write("scene.bin", buffer);
+    folder.write("scene.bin", buffer);
     if (!file.contains("buffers")) file["buffers"][0]["uri"] = "scene.bin";
     file["buffers"][0]["byteLength"] = buffer.size();
-    return write("scene.gltf", file.dump());
+    return folder.write("scene.gltf", file.dump());
   }
 
   Playback play(unsigned frame = 0) { return {save(), options, frame}; }
@@ -98,7 +85,7 @@ protected:
     return static_cast<int>(std::lround(255 * (1.055 * std::pow(linear, 1 / 2.4) - 0.055)));
   }
 
-  std::filesystem::path folder;
+  ScratchFolder folder;
   WorkloadOptions options{.screen = {8, 8}};
   std::string buffer;
   json file = json::parse(R"({

@@ -276,19 +276,19 @@ TEST_F(GltfBench, EveryPackagingOfASceneHasTheSameHash) {
   const std::string hash = play().info.hash;
   file["images"][0]["uri"] = "%C3%A9%20+1.png";
   file["nodes"][0]["mesh"] = 0.0;
-  const std::string marked = write("Ünï.GLTF", "\xef\xbb\xbf" + file.dump(2));
+  const std::string marked = folder.write("Ünï.GLTF", "\xef\xbb\xbf" + file.dump(2));
   EXPECT_EQ(Playback(marked, options).info.hash, hash);
   EXPECT_EQ(Playback(marked, options).info.name, "Ünï.GLTF");
 
-  file["images"][0] = {{"bufferView", view(read("é +1.png"))}};
+  file["images"][0] = {{"bufferView", view(folder.read("é +1.png"))}};
   file["buffers"][0] = {{"byteLength", buffer.size()}};
   const std::string text = file.dump();
   const auto word = [](std::size_t value) { return std::string(reinterpret_cast<const char*>(&value), 4); };
   const std::string chunks =
       word(text.size()) + "JSON" + text + word(buffer.size()) + word(0x4e4942) + buffer;
   const std::string glb = "glTF" + word(2) + word(12 + chunks.size()) + chunks;
-  EXPECT_EQ(Playback(write("scene.glb", glb), options).info.hash, hash);
-  EXPECT_THAT(refusal(write("cut.glb", glb.substr(0, glb.size() - 1))), HasSubstr("cut short"));
+  EXPECT_EQ(Playback(folder.write("scene.glb", glb), options).info.hash, hash);
+  EXPECT_THAT(refusal(folder.write("cut.glb", glb.substr(0, glb.size() - 1))), HasSubstr("cut short"));
 }
 
 TEST_F(GltfBench, TheHashCoversTexelsAndTheCamera) {
@@ -316,14 +316,14 @@ TEST_F(GltfBench, ADataUriHoldsABuffer) {
 
 TEST_F(GltfBench, AnImageInUseIsNeverLostInSilence) {
   const json used = quadrants("wall.png");
-  const std::string png = read("wall.png");
-  std::filesystem::remove(folder / "wall.png");
+  const std::string png = folder.read("wall.png");
+  std::filesystem::remove(folder.path() / "wall.png");
   EXPECT_EQ(refused(), "opened");
   pbr()["baseColorTexture"] = used;
   EXPECT_THAT(refused(), AllOf(HasSubstr("wall.png"), HasSubstr("No such file")));
-  write("wall.png", png.substr(0, png.size() - 20));
+  folder.write("wall.png", png.substr(0, png.size() - 20));
   EXPECT_THAT(refused(), AllOf(HasSubstr("wall.png"), HasSubstr("cannot decode")));
-  write("wall.png", "RIFF....WEBP");
+  folder.write("wall.png", "RIFF....WEBP");
   EXPECT_THAT(refused(), AllOf(HasSubstr("wall.png"), HasSubstr("WebP")));
   file["textures"][0].erase("source");
   EXPECT_THAT(refused(), HasSubstr("textures[0] has no PNG or JPEG"));
@@ -385,7 +385,7 @@ TEST_F(GltfBench, EachFaultIsRefusedByName) {
     file[json::json_pointer(pointer)] = json::parse(value);
     EXPECT_THAT(refused(), AllOf(HasSubstr("scene.gltf: "), HasSubstr(message))) << pointer;
   }
-  EXPECT_THAT(refusal(write("empty.gltf", "")), HasSubstr("neither GLB nor JSON"));
+  EXPECT_THAT(refusal(folder.write("empty.gltf", "")), HasSubstr("neither GLB nor JSON"));
 }
 
 TEST_F(GltfBench, ASmallFileCannotAskForEndlessWork) {
