@@ -6,7 +6,7 @@
 
 #include "models/texture/format.h"
 #include "platform/workload/dtx/container.h"
-#include "platform/workload/dtx/fields.h"
+#include "platform/workload/step_fields.h"
 
 namespace dtexl {
 namespace {

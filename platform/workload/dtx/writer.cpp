@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "platform/workload/dtx/container.h"
-#include "platform/workload/dtx/fields.h"
+#include "platform/workload/step_fields.h"
 
 namespace dtexl {
 namespace {

@@ -4,6 +4,7 @@
 
 #include <cstring>
 #include <random>
+#include <set>
 
 #include "models/base/error.h"
 #include "platform/workload/dtx/container.h"
@@ -63,6 +64,45 @@ std::vector<Step> each_kind_of_step() {
           Release{4}};
 }
 
+/// A step's memory, found without the field lists that are under test. Structs that have padding or pointers
+/// are taken apart; those of the job format have neither.
+struct Dump {
+  explicit Dump(const Step& step) {
+    all(step.index());
+    std::visit([this](const auto& alternative) { add(alternative); }, step);
+  }
+
+  void all(const auto&... values) { (add(values), ...); }
+
+  template <class T>
+  void add(const T& value) {
+    if constexpr (std::is_trivially_copyable_v<T>) {
+      bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
+    } else {
+      all(value.size());
+      for (const auto& element : value) add(element);
+    }
+  }
+
+  void add(const SharedBytes& data) { all(data != nullptr, data ? *data : Bytes{}); }
+  void add(const BufferSlice& s) { all(s.buffer, s.offset); }
+  void add(const Attribute& s) { all(s.data, s.format); }
+  void add(const StageBinding& s) { all(s.program, s.constants, s.textures); }
+  void add(const Draw& s) {
+    all(s.assembly, s.indices, s.attributes, s.vertex, s.fragment, s.state, s.query);
+  }
+  void add(const CreateBuffer& s) { all(s.id, s.bytes); }
+  void add(const CreateImage& s) {
+    all(s.id, s.kind, s.format, s.width, s.height, s.layers, s.levels, s.display);
+  }
+  void add(const CreateProgram& s) { all(s.id, s.tgsi); }
+  void add(const WriteBuffer& s) { all(s.id, s.offset, s.data); }
+  void add(const WriteImage& s) { all(s.id, s.region, s.data); }
+  void add(const Pass& s) { all(s.width, s.height, s.color, s.depth, s.draws); }
+
+  std::string bytes;
+};
+
 std::vector<Step> play_all(Workload& capture) {
   std::vector<Step> steps;
   const StepSink keep = [&](const Step& step) { steps.push_back(step); };
@@ -119,11 +159,24 @@ TEST_F(Dtx, EveryFieldOfEveryStepComesBack) {
   const std::vector<Step> read = play_all(*open_capture(path));
   ASSERT_EQ(read.size(), written.size() + 1);
   for (std::size_t i = 0; i < written.size(); ++i) {
-    StepHash before, after;
-    before.add(written[i]);
-    after.add(read[i + 1]);
-    EXPECT_EQ(before.hex(), after.hex()) << "step " << i;
+    EXPECT_EQ(Dump(written[i]).bytes, Dump(read[i + 1]).bytes) << "step " << i;
   }
+}
+
+TEST(StepHash, TellsStepsApartByKindFieldListAndData) {
+  Pass one_draw_fewer = busy_pass(), other_state = busy_pass();
+  one_draw_fewer.draws.pop_back();
+  other_state.draws[0].state.blend.logic_op ^= 1;
+  std::vector<Step> steps = each_kind_of_step();
+  steps.insert(steps.end(), {one_draw_fewer, other_state, Release{5}, CreateProgram{4, "VERT\nEND\n"},
+                             WriteBuffer{2, 300, share_bytes(noise(20, 12))}});
+  std::set<std::string> hashes;
+  for (const Step& step : steps) {
+    StepHash hash;
+    hash.add(step);
+    hashes.insert(hash.hex());
+  }
+  EXPECT_EQ(hashes.size(), steps.size());
 }
 
 TEST_F(Dtx, ReadsAVersionOneStreamWrittenByHand) {

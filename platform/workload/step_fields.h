@@ -7,7 +7,7 @@
 #include "models/base/error.h"
 #include "platform/workload/step.h"
 
-// What a capture holds of each step, in the order of the file. The writer and the reader both walk these
+// The fields of each step, in the order of a capture file. Its writer, its reader and StepHash all walk these
 // lists, as `io`. To add a field, raise capture_version and end its list with
 //   if (io.version() >= 2) io(s.field);
 // so that older files leave it at its default.
@@ -110,7 +110,7 @@ void fields(auto& io, Is<Pass> auto& s) {
   io.list(s.draws, max_record_draws, "draws");
 }
 
-/// What the two directions share: taking structs and arrays apart. `Coder` has a `scalar` for all the rest.
+/// What the walkers share: taking structs and arrays apart. `Coder` has a `scalar` for all the rest.
 template <class Coder>
 class FieldWalker {
 public:
