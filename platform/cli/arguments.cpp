@@ -54,6 +54,11 @@ Arguments::Arguments(const std::vector<std::string>& words, const Options& optio
       continue;
     }
     const Option& option = *std::ranges::find(options, given.string_key, &Option::name);
+    // Boost takes the next word for the value, even if it is an option.
+    if (given.original_tokens.size() > 1 && given.original_tokens.back().starts_with("--")) {
+      throw InputError("--{0} needs a value before {1}; if that is the value, write --{0}={1}", option.name,
+                       given.original_tokens.back());
+    }
     if (has(option) && !option.repeatable) throw InputError("--{} is given twice; keep one", option.name);
     values_[option.name].push_back(given.value.empty() ? "" : given.value.front());
   }

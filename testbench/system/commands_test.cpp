@@ -55,6 +55,8 @@ TEST_F(CommandLine, WrongNumbersOfArgumentsAreRefused) {
               HasSubstr(R"(unexpected argument "--help")"));
   EXPECT_THAT(refusal({"render", "builtin:fill", "-o", "a", "-o", "b"}), HasSubstr("--out is given twice"));
   EXPECT_THAT(refusal({"render", "builtin:fill", "--frames"}), HasSubstr("--frames"));
+  EXPECT_THAT(refusal({"render", "builtin:fill", "-o", "--force"}),
+              HasSubstr("--out needs a value before --force"));
 }
 
 TEST_F(CommandLine, BadValuesNameTheirOption) {
@@ -98,6 +100,8 @@ TEST_F(CommandLine, ACameraCanBePlacedAtNegativeCoordinates) {
     return folder.read("view/frame-0000.png");
   };
   EXPECT_NE(picture_from("-1.5,-1,3"), picture_from("1.5,-1,3"));
+  EXPECT_THAT(dtexl({"info", "scene.gltf", "--eye", "1e300,0,0", "--target", "0,0,0"}).err,
+              HasSubstr("too far"));
 }
 
 TEST_F(Runs, SimulateWritesItsFilesIntoANewFolderEachTime) {
@@ -195,6 +199,15 @@ TEST_F(CommandLine, CompareRefusesItsLastVariantOrWorkloadBeforeTheFirstRun) {
   EXPECT_THAT(refusal({"compare", "builtin:fill", "--variant", "baseline", "--variant", "bad.toml"}),
               StartsWith("error: bad.toml:2: "));
   EXPECT_THAT(refusal({"compare", "builtin:fill", "missing.glb"}), HasSubstr("missing.glb"));
+}
+
+TEST_F(CommandLine, CompareWarnsOfVariantsThatChangeTheWork) {
+  folder.write("deep.toml", "workload.layers = 5\nl1.size_kib = 32\n");
+  Words words =
+      small({"compare", "builtin:fill", "--variant", "baseline", "--variant", "deep.toml", "--frames", "0"});
+  EXPECT_THAT(dtexl(words).err, HasSubstr("warning: workload.layers is 3 in baseline and 5 in deep"));
+  words.insert(words.end(), {"--set", "workload.layers=2"});
+  EXPECT_EQ(dtexl(words).err, "info: simulating 2 frames in 2 runs\n");
 }
 
 TEST_F(CommandLine, CompareGivesTheMessageAndStatusOfAFailedRun) {

@@ -12,8 +12,8 @@ constexpr double default_yfov = 60 * degree;
 
 Camera look_at(const glm::dvec3& eye, const glm::dvec3& target, const Bounds& scene, double aspect) {
   const double distance = glm::distance(eye, target);
-  if (distance == 0 || !std::isfinite(distance))
-    throw InputError("the eye and the target must be two different places");
+  if (distance == 0) throw InputError("the eye and the target must be two different places");
+  if (!std::isfinite(distance)) throw InputError("the eye is too far from the target; move it closer");
   const glm::dvec3 forward = (target - eye) / distance;
   const glm::dvec3 up = std::abs(forward.y) < 1 - 1e-12 ? glm::dvec3(0, 1, 0) : glm::dvec3(0, 0, forward.y);
 
