@@ -36,6 +36,11 @@ add_dependencies(test_system opengl_program)
 target_link_libraries(test_system PRIVATE PNG::PNG)
 target_compile_definitions(test_system PRIVATE DTEXL_OPENGL_PROGRAM="$<TARGET_FILE:opengl_program>")
 
+add_test(NAME Piglit.Sample
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/conformance/piglit.py --dtexl $<TARGET_FILE:dtexl> --sample --verbose)
+set_tests_properties(Piglit.Sample PROPERTIES SKIP_RETURN_CODE 77)
+add_test(NAME Piglit.Scoring COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/conformance/score_test.py)
+
 dtexl_tests(unit/virgl dtexl_virgl GTest::gtest_main)
 
 dtexl_tests(unit/texture dtexl_texture GTest::gtest_main)
