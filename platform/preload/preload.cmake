@@ -2,7 +2,7 @@
 # and in DTEXL_PRELOAD_FOLDER, relative to it, once installed.
 set(DTEXL_PRELOAD_FOLDER ../lib/dtexl)
 
-foreach(name socket clock)
+foreach(name socket clock player)
   set(library dtexl_preload_${name})
   add_library(${library} MODULE ${CMAKE_CURRENT_LIST_DIR}/${name}.c)
   target_include_directories(${library} PRIVATE ${PROJECT_SOURCE_DIR})
