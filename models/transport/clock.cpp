@@ -36,8 +36,6 @@ void Clock::wake_later(Clocked& unit, Cycle cycle) {
   }
 }
 
-Cycle Clock::resting_now() const { return std::max<Cycle>(now_, sc_core::sc_time_stamp().value() / period_); }
-
 [[gnu::flatten]] void Clock::run() {
   entered_ = sc_core::sc_time_stamp().value();
   running_ = true;

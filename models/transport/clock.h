@@ -64,8 +64,8 @@ private:
   static constexpr unsigned max_unit_words = 4;
   static constexpr Cycle longest_lead = 256;  ///< Bounds how far it overshoots the end of a timed sc_start.
 
-  std::uint64_t kernel_time() const { return running_ ? entered_ : sc_core::sc_time_stamp().value(); }
-  Cycle resting_now() const;
+  std::uint64_t kernel_time() const { return running_ ? entered_ : simcontext()->time_stamp().value(); }
+  Cycle resting_now() const { return std::max<Cycle>(now_, kernel_time() / period_); }
   void wake_later(Clocked& unit, Cycle cycle);
   bool is_due(Cycle cycle) const;
   void run();
@@ -105,7 +105,7 @@ public:
   Clock& clock() const { return clock_; }
 
   /// Asks for a step in `cycle`, or as soon as can be if that has passed. `never` asks for none.
-  void wake(Cycle cycle) {
+  [[gnu::always_inline]] void wake(Cycle cycle) {
     if (cycle - clock_.now_ < clock_.wheel_reach_) [[likely]] {
       mark(cycle);
     } else {

@@ -3,7 +3,7 @@
 #include <array>
 #include <deque>
 #include <tlm>
-#include <vector>
+#include <utility>
 
 #include "models/base/units.h"
 
@@ -14,6 +14,7 @@ using Payload = tlm::tlm_generic_payload;
 /// A payload with room for a line of data.
 struct LinePayload : Payload {
   using Payload::Payload;
+  LinePayload* next_free = nullptr;
   std::array<std::uint8_t, line_bytes> line{};
 };
 
@@ -21,21 +22,23 @@ struct LinePayload : Payload {
 class PayloadPool final : public tlm::tlm_mm_interface {
 public:
   LinePayload& acquire() {
-    if (free_.empty()) free_.push_back(&all_.emplace_back(this));
-    LinePayload& payload = *free_.back();
-    free_.pop_back();
+    if (first_free_ == nullptr) grow();
+    LinePayload& payload = *std::exchange(first_free_, first_free_->next_free);
     payload.acquire();
     return payload;
   }
 
 private:
+  [[gnu::noinline]] void grow() { first_free_ = &all_.emplace_back(this); }
+
   void free(Payload* payload) override {
     payload->reset();
-    free_.push_back(static_cast<LinePayload*>(payload));
+    auto* line = static_cast<LinePayload*>(payload);
+    line->next_free = std::exchange(first_free_, line);
   }
 
   std::deque<LinePayload> all_;
-  std::vector<LinePayload*> free_;
+  LinePayload* first_free_ = nullptr;
 };
 
 }  // namespace dtexl

@@ -73,7 +73,7 @@ private:
 
   Owner& owner_;
   PayloadPool pool_;
-  LinePayload* spare_ = nullptr;  ///< Saves a trip through the pool when a request completes in the call.
+
   Ring<Request> waiting_;
   std::vector<Request> sent_;
   Payload* unaccepted_ = nullptr;
@@ -86,7 +86,7 @@ private:
 // A request that completes in the call is the simulator's hottest path, so it is inline.
 
 inline LinePayload& Requester::prepare(tlm::tlm_command command, Address address, unsigned bytes) {
-  LinePayload& payload = spare_ != nullptr ? *std::exchange(spare_, nullptr) : pool_.acquire();
+  LinePayload& payload = pool_.acquire();
   payload.set_command(command);
   payload.set_address(address);
   payload.set_data_ptr(payload.line.data());
@@ -122,12 +122,7 @@ inline Cycle Requester::begin(const Request& request) {
 
 inline void Requester::finish(const Request& request) {
   if (request.payload->get_response_status() < tlm::TLM_OK_RESPONSE) ++errors_;
-  if (!request.own) return;
-  if (spare_ == nullptr && request.payload->get_ref_count() == 1) {
-    spare_ = static_cast<LinePayload*>(request.payload);
-  } else {
-    request.payload->release();
-  }
+  if (request.own) request.payload->release();
 }
 
 }  // namespace dtexl

@@ -24,8 +24,11 @@ struct StreamProtocol {
 };
 
 template <class Item>
+class StreamInput;
+
+template <class Item>
 class StreamOutput final : public tlm::tlm_initiator_socket<32, StreamProtocol<Item>>,
-                           private tlm::tlm_bw_transport_if<StreamProtocol<Item>>,
+                           public tlm::tlm_bw_transport_if<StreamProtocol<Item>>,
                            private Stallable {
 public:
   StreamOutput(const std::string& name, Clocked& unit)
@@ -45,10 +48,15 @@ public:
   void send(const Item& item) {
     --credits_;
     StreamPhase phase = StreamPhase::item;
-    (*this)->nb_transport_fw(item, phase, no_delay_);
+    peer_->nb_transport_fw(item, phase, no_delay_);
   }
 
 private:
+  friend class StreamInput<Item>;
+
+  // Knowing the peer's type lets the compiler inline these calls, of which a quad makes six.
+  void end_of_elaboration() override { peer_ = &dynamic_cast<StreamInput<Item>&>(*this->get_interface()); }
+
   tlm::tlm_sync_enum nb_transport_bw(const Item&, StreamPhase&, sc_core::sc_time&) override {
     ++credits_;
     if (std::exchange(blocked_, false)) unit_.wake(unit_.clock().now());
@@ -59,11 +67,12 @@ private:
 
   std::string stall() const override {
     if (!blocked_) return {};
-    const auto* queue = dynamic_cast<const sc_core::sc_object*>(this->get_interface());
-    return fmt::format("{} waits for room in {}", this->get_parent_object()->name(), queue->name());
+
+    return fmt::format("{} waits for room in {}", this->get_parent_object()->name(), peer_->name());
   }
 
   Clocked& unit_;
+  StreamInput<Item>* peer_ = nullptr;
   sc_core::sc_time no_delay_;
   unsigned credits_ = 0;
   bool blocked_ = false;
@@ -95,6 +104,8 @@ public:
   }
 
 private:
+  friend class StreamOutput<Item>;
+
   struct Entry {
     Item item;
     Cycle ready;
@@ -102,7 +113,7 @@ private:
 
   void give_credit(const Item& item) {
     StreamPhase phase = StreamPhase::credit;
-    (*this)->nb_transport_bw(item, phase, no_delay_);
+    peer_->nb_transport_bw(item, phase, no_delay_);
   }
 
   [[noreturn, gnu::cold, gnu::noinline]] void refuse(const char* why) const {
@@ -110,7 +121,8 @@ private:
   }
 
   void start_of_simulation() override {
-    Item none{};
+    peer_ = &dynamic_cast<StreamOutput<Item>&>(*this->operator->());
+    const Item none{};
     for (unsigned i = 0; i < depth_; ++i) give_credit(none);
   }
 
@@ -129,6 +141,7 @@ private:
   unsigned transport_dbg(const Item&) override { return 0; }
 
   Clocked& unit_;
+  StreamOutput<Item>* peer_ = nullptr;
   sc_core::sc_time no_delay_;
   unsigned depth_;
   Ring<Entry> queue_;
