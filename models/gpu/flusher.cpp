@@ -24,45 +24,62 @@ Flusher::Flusher(const sc_core::sc_module_name& name, Clock& clock, const GpuCon
 
 void Flusher::step(Cycle now) {
   for (Port& port : ports_) {
-    const TransferItem* transfer = port.input.peek(now);
-    if (transfer == nullptr) continue;
-    if (transfer->store ? store(port, *transfer, now) : load(*transfer->surface, now)) port.input.take();
+    if (port.transfer != nullptr) continue;
+    port.transfer = port.input.peek(now);
+    if (port.transfer == nullptr) continue;
+    const auto position = [](const Port* other) { return other->transfer->tile->position; };
+    active_.insert(std::ranges::upper_bound(active_, position(&port), {}, position), &port);
   }
+  for (Port* port : active_) {
+    if (!(port->transfer->store ? store(*port, now) : load(*port, now))) continue;
+    port->input.take();
+    port->transfer = nullptr;
+    port->next_span = 0;
+  }
+  std::erase_if(active_, [](const Port* port) { return port->transfer == nullptr; });
+
   if (from_tile_fetcher.peek(now) != nullptr && tiles_.all_ended() && reached(in_flight_.empty_from(), now)) {
     to_command_processor.send(from_tile_fetcher.take());
   }
 }
 
-bool Flusher::load(SurfaceProgress& surface, Cycle now) {
-  for (; surface.loads_sent < surface.traffic->loads.size(); ++surface.loads_sent) {
-    if (!can_send(now)) return false;
-    const SurfaceSpan& span = surface.traffic->loads[surface.loads_sent];
-    const unsigned place = in_flight_.claim();
-    const Cycle answer = to_memory.read(span.address, span.size, nullptr, place);
-    in_flight_.answer(place, answer);
-    loading_[place] = &surface.loads;
-    surface.loads.expect(answer);
-    loaded_bytes_ += span.size;
-  }
-  return reached(surface.loads.complete(), now);
+// The buffer's places go to the oldest tiles, so that a bank that lags always finds one.
+bool Flusher::has_buffer_for(const LiveTile& tile, BankMask banks) const {
+  return std::has_single_bit(banks) || tile.position < tiles_.ended() + config_.combining_tiles;
 }
 
-bool Flusher::store(Port& port, const TransferItem& transfer, Cycle now) {
-  SurfaceProgress& surface = *transfer.surface;
+bool Flusher::load(Port& port, Cycle now) {
+  SurfaceProgress& surface = *port.transfer->surface;
+  for (std::size_t& index = port.next_span; index < surface.receivers.size(); ++index) {
+    if ((surface.receivers[index] & port.bank) == 0 || surface.arrivals[index] != 0) continue;
+    if (!has_buffer_for(*port.transfer->tile, surface.receivers[index]) || !can_send(now)) return false;
+    const SurfaceSpan& span = surface.traffic->loads[index];
+    const unsigned place = in_flight_.claim();
+    loading_[place] = &surface.arrivals[index];
+    surface.arrivals[index] = to_memory.read(span.address, span.size, nullptr, place);
+    in_flight_.answer(place, surface.arrivals[index]);
+    loaded_bytes_ += span.size;
+  }
+  Cycle last = 0;
+  for (std::size_t index = 0; index < surface.receivers.size(); ++index) {
+    if ((surface.receivers[index] & port.bank) != 0) last = std::max(last, surface.arrivals[index]);
+  }
+  return reached(last, now);
+}
+
+bool Flusher::store(Port& port, Cycle now) {
+  SurfaceProgress& surface = *port.transfer->surface;
   const std::uint64_t rate = config_.bytes_per_cycle;
-  for (; port.next_store < surface.holders.size(); ++port.next_store) {
-    const std::size_t index = port.next_store;
-    if ((surface.holders[index] & port.bank) == 0) continue;
-    const SurfaceSpan& span = surface.traffic->stores[index];
-    const unsigned holders = std::popcount(surface.holders[index]);
+  for (std::size_t& index = port.next_span; index < surface.holders.size(); ++index) {
+    const BankMask holders = surface.holders[index];
+    if ((holders & port.bank) == 0) continue;
     const bool completes_line = surface.undelivered[index] == port.bank;
-
     if (port.read_out >= (now + 1) * rate) return reached(port.read_out / rate, now);
-    // The buffer's places go to the oldest tiles, so that a bank that lags always finds one.
-    if (holders > 1 && transfer.tile->position >= tiles_.ended() + config_.combining_tiles) return false;
-    if (completes_line && !can_send(now)) return false;
+    if (!has_buffer_for(*port.transfer->tile, holders) || (completes_line && !can_send(now))) return false;
 
-    port.read_out = std::max(port.read_out, now * rate) + divide_up<unsigned>(span.size, holders);
+    const SurfaceSpan& span = surface.traffic->stores[index];
+    port.read_out =
+        std::max(port.read_out, now * rate) + divide_up<unsigned>(span.size, std::popcount(holders));
     surface.undelivered[index] &= ~port.bank;
     if (!completes_line) continue;
     const unsigned place = in_flight_.claim();
@@ -72,14 +89,12 @@ bool Flusher::store(Port& port, const TransferItem& transfer, Cycle now) {
         to_memory.write(span.address, {&surface.traffic->bytes[index * line_bytes], span.size}, place));
     stored_bytes_ += span.size;
   }
-  if (port.read_out > (now + 1) * rate) return reached((port.read_out - 1) / rate, now);
-  port.next_store = 0;
-  return true;
+  return port.read_out <= (now + 1) * rate || reached((port.read_out - 1) / rate, now);
 }
 
 void Flusher::answered(std::uintptr_t tag, Cycle cycle) {
   in_flight_.answer(tag, cycle);
-  if (loading_[tag] != nullptr) loading_[tag]->arrive(cycle);
+  if (loading_[tag] != nullptr) *loading_[tag] = cycle;
   wake(cycle);
 }
 

@@ -5,15 +5,16 @@
 #include "models/base/counters.h"
 #include "models/gpu/config.h"
 #include "models/gpu/items.h"
+#include "models/transport/in_flight.h"
 #include "models/transport/requester.h"
 #include "models/transport/stream.h"
 
 namespace dtexl {
 
-/// Moves tiles between the Z and colour banks and memory, past the L2.
-/// Each bank is read out at its own rate. A line that several banks share waits in the combining buffer until
-/// the last of them has delivered its part, so every line is written once, whole. A tile is loaded once, when
-/// its first bank asks, and each bank waits for all of it. No compression.
+/// Moves tiles between the Z and colour banks and memory, past the L2. The oldest tile goes first.
+/// Each bank is read out at its own rate, and loads only the lines that it has pixels in. A line that several
+/// banks share waits in the combining buffer for the last of them, so every line moves once, whole. No
+/// compression.
 class Flusher final : public sc_core::sc_module, private Clocked, private Requester::Owner {
 public:
   Requester to_memory;
@@ -32,13 +33,15 @@ private:
         : input(name, unit, 1), bank(1U << pipeline) {}
     StreamInput<TransferItem> input;
     BankMask bank;
-    std::size_t next_store = 0;
+    const TransferItem* transfer = nullptr;
+    std::size_t next_span = 0;
     std::uint64_t read_out = 0;  ///< When the bank's port is free, in the time that one byte takes.
   };
 
   void step(Cycle now) override;
-  bool load(SurfaceProgress& surface, Cycle now);
-  bool store(Port& port, const TransferItem& transfer, Cycle now);
+  bool load(Port& port, Cycle now);
+  bool store(Port& port, Cycle now);
+  bool has_buffer_for(const LiveTile& tile, BankMask banks) const;
   bool can_send(Cycle now) { return to_memory.ready() && reached(in_flight_.free_from(now), now); }
   void answered(std::uintptr_t tag, Cycle cycle) override;
   void unblocked(Requester&, Cycle now) override { wake(now); }
@@ -46,8 +49,9 @@ private:
   FlushConfig config_;
   LiveTiles& tiles_;
   std::deque<Port> ports_;
+  std::vector<Port*> active_;  ///< By tile, then in the order of asking.
   InFlight in_flight_;
-  std::vector<Answers*> loading_;  ///< For each place in flight: the load that waits for it, if any.
+  std::vector<Cycle*> loading_;  ///< For each place in flight: where to note its arrival, if it is a load.
 
   CounterGroup group_;
   Counter stored_bytes_{group_, "stored_bytes", "Bytes of colour and depth that tiles wrote to memory."};

@@ -38,6 +38,9 @@ struct Gpu::Units final : GpuControl {
     bind_memory();
   }
 
+  // After a stall the workers are still reading memory that the command processor may own.
+  ~Units() override { renderer.end_pass(); }
+
   void bind_front_end() {
     command_processor.to_geometry.bind(geometry.from_command_processor);
     geometry.to_tiler.bind(tiler.from_geometry);

@@ -39,18 +39,24 @@ void LiveTiles::share_out(LiveTile& tile) const {
   plan(tile.depth, tile.record->depth, tile.visit);
 }
 
-void LiveTiles::plan(SurfaceProgress& progress, const SurfaceTraffic& traffic, const TileVisit& visit) const {
-  progress.traffic = &traffic;
-  progress.holders.reserve(traffic.stores.size());
-  for (const SurfaceSpan& span : traffic.stores) {
+std::vector<BankMask> LiveTiles::banks_of(std::span<const SurfaceSpan> spans, const TileVisit& visit) const {
+  std::vector<BankMask> all;
+  all.reserve(spans.size());
+  for (const SurfaceSpan& span : spans) {
     BankMask banks = 0;
     for (unsigned y = span.y / 2; y <= (span.y + span.height - 1U) / 2; ++y) {
       for (unsigned x = span.x / 2; x <= (span.x + span.width - 1U) / 2; ++x) {
         banks |= 1U << visit.core[scheduler_.subtile(x, y)];
       }
     }
-    progress.holders.push_back(banks);
+    all.push_back(banks);
   }
+  return all;
+}
+
+void LiveTiles::plan(SurfaceProgress& progress, const SurfaceTraffic& traffic, const TileVisit& visit) const {
+  progress = {&traffic, banks_of(traffic.loads, visit), std::vector<Cycle>(traffic.loads.size()),
+              banks_of(traffic.stores, visit)};
   progress.undelivered = progress.holders;
 }
 

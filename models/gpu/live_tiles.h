@@ -10,7 +10,7 @@
 #include "models/base/counters.h"
 #include "models/render/renderer.h"
 #include "models/scheduling/scheduler.h"
-#include "models/transport/in_flight.h"
+#include "models/transport/clock.h"
 
 namespace dtexl {
 
@@ -20,8 +20,8 @@ using BankMask = std::uint16_t;
 /// How far a tile's colour, or its depth, has got on its way from and to memory.
 struct SurfaceProgress {
   const SurfaceTraffic* traffic = nullptr;
-  std::size_t loads_sent = 0;
-  Answers loads;
+  std::vector<BankMask> receivers;    ///< For each load, the banks with pixels in it.
+  std::vector<Cycle> arrivals;        ///< When it comes: 0 until it is asked for.
   std::vector<BankMask> holders;      ///< For each store, the banks with pixels in it.
   std::vector<BankMask> undelivered;  ///< Those of them that have yet to flush it.
 };
@@ -66,6 +66,7 @@ public:
   const std::optional<std::string>& fault() const { return fault_; }
 
 private:
+  std::vector<BankMask> banks_of(std::span<const SurfaceSpan> spans, const TileVisit& visit) const;
   void plan(SurfaceProgress& progress, const SurfaceTraffic& traffic, const TileVisit& visit) const;
 
   Renderer& renderer_;

@@ -160,18 +160,22 @@ bool ShaderCore::admit_quads(Cycle now) {
 }
 
 bool ShaderCore::can_admit(const ProgramRecord& program, Cycle now) {
-  if (program.code.address != program_) fetch(program.code);
+  if (program.code.address != program_ && !fetch(program.code)) return false;
   // An empty core takes a thread of any size, as if it spilled for free.
   const bool fits =
       resident_ < config_.resident_quads && registers_used_ + program.registers <= config_.registers;
   return (fits || resident_ == 0) && reached(program_lines_.complete(), now);
 }
 
-[[gnu::noinline]] void ShaderCore::fetch(AddressRange code) {
-  program_ = code.address;
-  for (Address address = code.address; address < code.end(); address += line_bytes) {
-    program_lines_.expect(to_instruction_cache.read_line(line_of(address), 0));
+/// Returns true once every line has been asked for.
+[[gnu::noinline]] bool ShaderCore::fetch(AddressRange code) {
+  for (; fetched_bytes_ < code.bytes; fetched_bytes_ += line_bytes) {
+    if (!to_instruction_cache.ready()) return false;
+    program_lines_.expect(to_instruction_cache.read_line(line_of(code.address + fetched_bytes_), 0));
   }
+  program_ = code.address;
+  fetched_bytes_ = 0;
+  return true;
 }
 
 void ShaderCore::admit(const ProgramRecord& program, const WorkLog& log, Work work, const QuadItem& quad,

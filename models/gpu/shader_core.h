@@ -51,10 +51,11 @@ private:
   bool admit_quads(Cycle now);
   void admit_vertices(Cycle now);
   bool can_admit(const ProgramRecord& program, Cycle now);
-  void fetch(AddressRange code);
+  bool fetch(AddressRange code);
   void admit(const ProgramRecord& program, const WorkLog& log, Work work, const QuadItem& quad,
              const VertexItem& vertices);
   void answered(std::uintptr_t tag, Cycle cycle) override;
+  void unblocked(Requester&, Cycle now) override { wake(now); }
 
   CoreConfig config_;
   unsigned index_;
@@ -71,6 +72,7 @@ private:
   Cycle tile_started_ = never;
 
   Address program_ = never;
+  std::uint64_t fetched_bytes_ = 0;  ///< Of the next program.
   Answers program_lines_;
 
   Cycle accounted_until_ = 0;

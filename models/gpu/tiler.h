@@ -4,6 +4,7 @@
 #include "models/gpu/config.h"
 #include "models/gpu/items.h"
 #include "models/gpu/parameter_buffer.h"
+#include "models/transport/in_flight.h"
 #include "models/transport/requester.h"
 #include "models/transport/stream.h"
 

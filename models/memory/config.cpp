@@ -11,7 +11,7 @@ void CacheConfig::describe(ParameterVisitor& v) {
   v.field(ways, {.name = "ways",
                  .min = 1,
                  .max = 1 << 20,
-                 .doc = "Lines in a set. 16 for each KiB makes it fully associative."});
+                 .doc = "Lines in a set, up to all those of one cache or bank."});
   v.field(latency_cycles,
           {.name = "latency_cycles", .min = 1, .max = 10000, .doc = "From a hit, or a fill, to the answer."});
   v.field(misses_in_flight, {.name = "misses_in_flight",

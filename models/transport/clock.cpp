@@ -9,6 +9,7 @@ namespace dtexl {
 Clock::Clock(const sc_core::sc_module_name& name, double mhz)
     : sc_module(name), period_(sc_core::sc_time(1 / mhz, sc_core::SC_US).value()) {
   if (period_ == 0) throw InputError("a clock of {} MHz is too fast for SystemC's time resolution", mhz);
+  units_.reserve(max_unit_words * 64);  // a step may add one
   SC_HAS_PROCESS(Clock);
   SC_METHOD(run);
   sensitive << edge_;
@@ -71,17 +72,17 @@ inline void Clock::run_cycle() {
   for (; !later_.empty() && later_.top().first <= now; later_.pop()) units_[later_.top().second]->mark(now);
 
   std::uint64_t* row = &wheel_[now % wheel_cycles * max_unit_words];
-  const std::size_t words = divide_up(units_.size(), 64);
+
   // A step may wake another unit in this same cycle, as when it frees a place in a queue.
   do {
-    for (std::size_t word = 0; word < words; ++word) {
+    for (std::size_t word = 0; word * 64 < units_.size(); ++word) {
       Clocked* const* units = &units_[word * 64];
       while (const std::uint64_t due = row[word]) {
         row[word] = due & (due - 1);
         units[std::countr_zero(due)]->step(now);
       }
     }
-  } while (words > 1 && is_due(now));
+  } while (is_due(now));
 }
 
 inline Cycle Clock::next_cycle() const {

@@ -32,6 +32,9 @@ Cycle Requester::continue_handshake(const Request& request, tlm::tlm_sync_enum s
     phase = tlm::END_RESP;
     (*this)->nb_transport_fw(*request.payload, phase, delay);
     finish(request);
+    // The response stands for END_REQ too.
+    blocked_ = true;
+    accepted(answer);
     return answer;
   }
 

@@ -12,9 +12,7 @@ Responder::Responder(const std::string& name, Clock& clock, Owner& owner)
 tlm::tlm_sync_enum Responder::nb_transport_fw(Payload& payload, tlm::tlm_phase& phase,
                                               sc_core::sc_time& delay) {
   if (phase == tlm::END_RESP) {
-    for (response_open_ = false; !response_open_ && !responses_.empty(); responses_.pop()) {
-      send_response(*responses_.front().payload, responses_.front().cycle);
-    }
+    hold_responses_until(clock_.reaction_to(delay));
     return tlm::TLM_COMPLETED;
   }
   if (phase != tlm::BEGIN_REQ) return tlm::TLM_ACCEPTED;  // an ignorable phase
@@ -25,9 +23,9 @@ tlm::tlm_sync_enum Responder::nb_transport_fw(Payload& payload, tlm::tlm_phase& 
     held_.push({&payload, arrival});
     return tlm::TLM_ACCEPTED;
   }
-  if (answer == later || response_open_) {
+  if (answer == later || must_queue()) {
     // Completing now would overtake the response that is still open.
-    if (answer != later) responses_.push({&payload, answer});
+    if (answer != later) respond(payload, answer);
     phase = tlm::END_REQ;
     return tlm::TLM_UPDATED;
   }
@@ -75,8 +73,8 @@ void Responder::respond(Payload& payload, Cycle cycle) {
     blocking_answered_.notify();
     return;
   }
-  if (response_open_) {
-    responses_.push({&payload, cycle});
+  if (must_queue()) {
+    backlog_->responses.push({&payload, cycle});
   } else {
     send_response(payload, cycle);
   }
@@ -85,7 +83,26 @@ void Responder::respond(Payload& payload, Cycle cycle) {
 void Responder::send_response(Payload& payload, Cycle cycle) {
   tlm::tlm_phase phase = tlm::BEGIN_RESP;
   sc_core::sc_time delay = clock_.delay_until(std::max(cycle, clock_.edge_after(clock_.offset())));
-  response_open_ = (*this)->nb_transport_bw(payload, phase, delay) == tlm::TLM_ACCEPTED;
+  const sc_core::sc_time sent = delay;
+  if ((*this)->nb_transport_bw(payload, phase, delay) == tlm::TLM_ACCEPTED) {
+    hold_responses_until(never);
+  } else if (delay != sent) {
+    hold_responses_until(clock_.edge_after(delay));
+  }
+}
+
+void Responder::hold_responses_until(Cycle cycle) {
+  if (!backlog_) backlog_ = std::make_unique<Backlog>(*this);
+  backlog_->free_from = cycle;
+  backlog_->wake(cycle);
+}
+
+void Responder::Backlog::step(Cycle now) {
+  while (!responses.empty() && free_from <= now) {
+    const Timed response = responses.front();
+    responses.pop();
+    responder.send_response(*response.payload, response.cycle);
+  }
 }
 
 }  // namespace dtexl

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstring>
+#include <memory>
 #include <tlm>
 #include <vector>
 
@@ -44,6 +45,19 @@ private:
     Cycle cycle;
   };
 
+  /// Sends the responses that had to wait for the end of another. Most initiators never make one wait.
+  struct Backlog final : Clocked {
+    explicit Backlog(Responder& parent) : Clocked(parent.clock_), responder(parent) {}
+    void step(Cycle now) override;
+    Responder& responder;
+    Ring<Timed> responses;
+    Cycle free_from = 0;
+  };
+
+  bool must_queue() const {
+    return backlog_ && (!backlog_->responses.empty() || backlog_->free_from > clock_.now());
+  }
+  void hold_responses_until(Cycle cycle);
   Timed* blocking_call(const Payload& payload);
   void send_response(Payload& payload, Cycle cycle);
 
@@ -58,8 +72,7 @@ private:
   Clock& clock_;
   Owner& owner_;
   Ring<Timed> held_;  ///< More than one only when threads call b_transport.
-  Ring<Timed> responses_;
-  bool response_open_ = false;
+  std::unique_ptr<Backlog> backlog_;
   std::vector<Timed> blocking_;
   sc_core::sc_event blocking_answered_;
 };

@@ -155,7 +155,7 @@ public:
 
   /// Quads that were listed and have not been blended.
   std::size_t missing() const { return expected_.size(); }
-  std::uint64_t out_of_order = 0, seen = 0;
+  std::uint64_t out_of_order = 0, seen = 0, texture_lines = 0;
 
 private:
   using Position = std::tuple<std::uint32_t, unsigned, unsigned>;
@@ -170,6 +170,10 @@ private:
       }
     }
     ++seen;
+    for (const dtexl::Run& run :
+         std::span(record.log.runs).subspan(quad.record->work.first_run, quad.record->work.run_count)) {
+      texture_lines += run.texture.line_count;
+    }
     --left_[record.tile];
     const auto next = expected_.lower_bound({record.tile, quad.record->x, quad.record->y});
     if (next == expected_.end() || next->second != quad.record) {
@@ -201,6 +205,13 @@ TEST_P(RandomMachines, HandleEachQuadOnceAndKeepEachPixelsBlendOrder) {
     expect_identities(counts, rig.config.gpu.gpu.cores);
     EXPECT_EQ(order.out_of_order, 0);
     EXPECT_EQ(order.missing(), 0);
+    EXPECT_EQ(counts.at("l1.accesses"), order.texture_lines);
+    if (rig.config.gpu.core.instructions_per_cycle == 1) {
+      std::uint64_t busy = 0;
+      for (const auto& [name, value] : counts)
+        busy += name.starts_with("core") && name.ends_with(".busy_cycles") ? value : 0;
+      EXPECT_EQ(busy, counts.at("shader.instructions"));
+    }
     EXPECT_GT(counts.at("early_z.late_quads"), 0);
     EXPECT_TRUE(rig.driver.read_picture(clutter.color).rgb == expected);
     quads.insert(order.seen);

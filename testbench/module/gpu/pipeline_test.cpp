@@ -71,6 +71,15 @@ TEST_F(PipelineBench, MemoryBandwidthSetsThePace) {
   EXPECT_THAT(tile_periods(), Each(32 * 32 * 4 / 16));
 }
 
+TEST_F(PipelineBench, BanksThatFlushAloneShareScarceMemoryEvenly) {
+  config = coarse(Barriers::decoupled);
+  config.dram.bytes_per_cycle = 8;
+  scene.pass(color, 0, {full_screen()});
+  const Counts counts = run();
+  // The work is uniform, so the waits can differ only by the order of one tile's four flushes.
+  EXPECT_NEAR(counts.at("core0.barrier_cycles"), counts.at("core3.barrier_cycles"), 32 * 32 * 4 / 8);
+}
+
 TEST_F(PipelineBench, EarlyZQuadFollowsAnotherAtOnce) {
   const Draw draw = one_quad(50);
   scene.pass(color, scene.target(DTEXL_FORMAT_Z24S8), {draw, draw});

@@ -98,6 +98,70 @@ struct BlockingReader : sc_core::sc_module {
   }
 };
 
+/// Sends three reads, and takes 500 ns over each response that comes on the backward path.
+struct SlowReader : sc_core::sc_module {
+  tlm_utils::simple_initiator_socket<SlowReader, 32> socket{"socket"};
+  std::vector<double> answers_ns;
+  PayloadPool pool;
+  sc_core::sc_event accepted, answered;
+  std::deque<Payload*> open;
+
+  explicit SlowReader(const sc_core::sc_module_name& name) : sc_module(name) {
+    socket.register_nb_transport_bw(this, &SlowReader::backward);
+    SC_HAS_PROCESS(SlowReader);
+    SC_THREAD(request);
+    SC_THREAD(finish);
+  }
+
+  tlm::tlm_sync_enum send(Payload& payload, tlm::tlm_phase phase) {
+    sc_core::sc_time delay;
+    return socket->nb_transport_fw(payload, phase, delay);
+  }
+
+  void request() {
+    for (int i = 0; i < 3; ++i) {
+      LinePayload& payload = pool.acquire();
+      payload.set_read();
+      payload.set_data_ptr(payload.line.data());
+      payload.set_data_length(line_bytes);
+      payload.set_streaming_width(line_bytes);
+      if (send(payload, tlm::BEGIN_REQ) == tlm::TLM_ACCEPTED) wait(accepted);
+    }
+  }
+
+  void finish() {
+    while (true) {
+      while (open.empty()) wait(answered);
+      wait(500, sc_core::SC_NS);
+      send(*open.front(), tlm::END_RESP);
+      open.pop_front();
+    }
+  }
+
+  tlm::tlm_sync_enum backward(Payload& payload, tlm::tlm_phase& phase, sc_core::sc_time& delay) {
+    if (phase == tlm::END_REQ) {
+      accepted.notify(delay);
+    } else {
+      EXPECT_TRUE(open.empty()) << "a response began before the last one had ended";
+      open.push_back(&payload);
+      answered.notify();
+      answers_ns.push_back((sc_core::sc_time_stamp() + delay) / sc_core::sc_time(1, sc_core::SC_NS));
+    }
+    return tlm::TLM_ACCEPTED;
+  }
+};
+
+// The first read completes in the call. The second is taken at 100 ns, and its response stays open until 600.
+TEST(Dram, HoldsAResponseUntilTheLastOneHasEnded) {
+  std::vector<std::uint8_t> contents(4096);
+  CounterRegistry counters;
+  Dram dram("dram", contents, {.queue_requests = 1}, test_mhz, counters);
+  SlowReader reader("reader");
+  reader.socket.bind(dram.socket);
+  sc_core::sc_start();
+  EXPECT_THAT(reader.answers_ns, ElementsAre(150, 601));
+}
+
 TEST(Dram, BlockingTransportIsTimedLikeTheRest) {
   std::vector<std::uint8_t> contents(4096);
   CounterRegistry counters;
