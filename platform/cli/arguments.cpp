@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
-#include <charconv>
 #include <sstream>
 
 #include "models/base/error.h"
 #include "models/base/suggest.h"
+#include "platform/system/settings.h"
 
 namespace dtexl {
 namespace {
@@ -82,13 +82,6 @@ std::optional<unsigned> Arguments::number(const Option& option, unsigned min, un
                      max);
   }
   return parsed;
-}
-
-std::optional<unsigned> parse_whole_number(std::string_view text, unsigned max) {
-  unsigned number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  if (error != std::errc() || end != text.end() || number > max) return std::nullopt;
-  return number;
 }
 
 std::string format_options(const Options& options) {

@@ -38,9 +38,6 @@ private:
   std::vector<std::string> operands_;
 };
 
-/// Empty unless the text is nothing but the digits of a number up to `max`.
-std::optional<unsigned> parse_whole_number(std::string_view text, unsigned max);
-
 /// The options' lines of --help.
 std::string format_options(const Options& options);
 

@@ -35,23 +35,6 @@ std::vector<fs::path> run_folders(const Comparison& comparison) {
   return folders;
 }
 
-/// A run's config.toml is a natural variant, and brings its screen and its workload keys along.
-void warn_of_unequal_work(const Comparison& comparison) {
-  const auto& reference = comparison.variants.front();
-  const std::vector<ParameterEntry> expected = list_parameters(reference.config);
-  for (const auto& variant : comparison.variants) {
-    const std::vector<ParameterEntry> entries = list_parameters(variant.config);
-    for (std::size_t i = 0; i < entries.size(); ++i) {
-      const std::string& key = entries[i].key;
-      if (!key.starts_with("screen.") && !key.starts_with("workload.")) continue;
-      if (entries[i].value == expected[i].value) continue;
-      log_warning(fmt::format(
-          "{} is {} in {} and {} in {}, so their work may differ; --set gives both one value", key,
-          expected[i].value_text(), reference.label.name, entries[i].value_text(), variant.label.name));
-    }
-  }
-}
-
 void run_all(const Comparison& comparison, const fs::path& out, unsigned threads) {
   std::vector<ChildTask> tasks;
   std::uint64_t frames = 0;
@@ -87,7 +70,10 @@ int compare(const Arguments& arguments) {
   const unsigned threads = read_threads(arguments);
   Comparison comparison = read_comparison(arguments);
   const fs::path out = open_output(arguments, "compare", run_folders(comparison));
-  warn_of_unequal_work(comparison);
+  const auto& reference = comparison.variants.front();
+  for (const auto& variant : comparison.variants) {
+    warn_of_unequal_work(reference.label.name, reference.config, variant.label.name, variant.config);
+  }
   run_all(comparison, out, threads);
   for (auto& subject : comparison.subjects) {
     for (const auto& variant : comparison.variants) {

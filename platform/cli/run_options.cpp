@@ -92,16 +92,7 @@ Settings read_settings(const Arguments& arguments) {
 std::optional<FrameRange> read_frames(const Arguments& arguments) {
   const std::optional<std::string> text = arguments.value(frames_option);
   if (!text) return std::nullopt;
-  const std::size_t dash = text->find('-');
-  const auto first = parse_whole_number(text->substr(0, dash), max_frame_number);
-  const auto last =
-      dash == std::string::npos ? first : parse_whole_number(text->substr(dash + 1), max_frame_number);
-  if (!first || !last || *last < *first) {
-    throw InputError(
-        R"(--frames cannot be "{}"; it takes a frame such as 3 or a rising range such as 0-9, up to {})",
-        *text, max_frame_number);
-  }
-  return FrameRange{*first, *last};
+  return parse_frames(*text, "--frames");
 }
 
 unsigned read_threads(const Arguments& arguments) {

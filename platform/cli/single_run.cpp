@@ -32,4 +32,17 @@ void warn_of_ignored(const RunPlan& plan, const Config& asked) {
   }
 }
 
+void warn_of_unequal_work(std::string_view reference_name, const Config& reference,
+                          std::string_view variant_name, const Config& variant) {
+  const std::vector<ParameterEntry> expected = list_parameters(reference), entries = list_parameters(variant);
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    const std::string& key = entries[i].key;
+    if (!key.starts_with("screen.") && !key.starts_with("workload.")) continue;
+    if (entries[i].value == expected[i].value) continue;
+    log_warning(
+        fmt::format("{} is {} in {} and {} in {}, so their work may differ; --set gives both one value", key,
+                    expected[i].value_text(), reference_name, entries[i].value_text(), variant_name));
+  }
+}
+
 }  // namespace dtexl

@@ -20,4 +20,8 @@ FinishedRun do_single_run(const Arguments& arguments, std::string_view command, 
 /// Logs what the run will not follow, of its workload and of the config that the user asked for.
 void warn_of_ignored(const RunPlan& plan, const Config& asked);
 
+/// A run's config.toml is a natural variant, and brings its screen and its workload keys along.
+void warn_of_unequal_work(std::string_view reference_name, const Config& reference,
+                          std::string_view variant_name, const Config& variant);
+
 }  // namespace dtexl

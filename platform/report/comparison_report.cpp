@@ -1,28 +1,22 @@
 #include "platform/report/comparison_report.h"
 
-#include <algorithm>
 #include <cmath>
 
 #include "platform/report/run_report.h"
-#include "platform/report/table.h"
+#include "platform/report/summary.h"
 
 namespace dtexl {
 namespace {
 
 using Subject = Comparison::Subject;
 
-/// A quotient whose divisor was zero shows as a dash.
-std::string shown(fmt::format_string<double&> format, double value) {
-  return std::isfinite(value) ? fmt::format(format, value) : "-";
-}
-
 /// The geometric mean, over some workloads, of a variant's counter divided by the reference's.
 double mean_ratio(std::span<const Subject> subjects, std::size_t variant, std::string_view name) {
-  double log_sum = 0;
+  std::vector<double> ratios;
   for (const Subject& subject : subjects) {
-    log_sum += std::log(measure_of(subject.totals[variant], name) / measure_of(subject.totals[0], name));
+    ratios.push_back(measure_of(subject.totals[variant], name) / measure_of(subject.totals[0], name));
   }
-  return std::exp(log_sum / static_cast<double>(subjects.size()));
+  return geometric_mean(ratios);
 }
 
 std::string change(std::span<const Subject> subjects, std::size_t variant, std::string_view name) {
@@ -105,34 +99,18 @@ Table mean_table(const Comparison& comparison) {
   return table;
 }
 
-Row all_counters(const Comparison& comparison) {
-  Row names;
-  for (const Subject& subject : comparison.subjects) {
-    for (const Measures& totals : subject.totals) {
-      for (const Measure& counter : totals) {
-        if (std::ranges::find(names, counter.name) == names.end()) names.push_back(counter.name);
-      }
-    }
-  }
-  return names;
-}
-
 }  // namespace
 
 std::string format_summary(const Comparison& comparison) {
-  const Row counters = all_counters(comparison);
   Table table{{{"workload", "variant"}}, 2};
-  table.rows[0].insert(table.rows[0].end(), counters.begin(), counters.end());
+  std::vector<const Measures*> totals;
   for (const Subject& subject : comparison.subjects) {
     for (std::size_t i = 0; i < comparison.variants.size(); ++i) {
-      Row row{subject.label.name, comparison.variants[i].label.name};
-      for (const std::string& counter : counters) {
-        const std::optional<double> value = find_measure(subject.totals[i], counter);
-        row.push_back(value ? fmt::format("{}", *value) : "");
-      }
-      table.rows.push_back(std::move(row));
+      table.rows.push_back({subject.label.name, comparison.variants[i].label.name});
+      totals.push_back(&subject.totals[i]);
     }
   }
+  append_counters(table, totals);
   return format_csv(table);
 }
 

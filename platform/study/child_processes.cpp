@@ -41,7 +41,7 @@ ChildStatus do_task(const ChildTask& task, unsigned threads, int pipe) {
 /// A running task. Destroying it ends the process.
 class Child {
 public:
-  Child(const ChildTask& task, unsigned threads) : name_(task.name) {
+  Child(const ChildTask& task, std::size_t index, unsigned threads) : name_(task.name), index_(index) {
     std::array<int, 2> ends{};
     if (::pipe(ends.data()) != 0) fail("make a pipe");
     const pid_t parent = getpid();
@@ -69,20 +69,27 @@ public:
 
   int pipe() const { return pipe_; }
 
-  /// Takes what the child has written. False once it has ended well; throws if it ended badly.
-  bool receive(const ProgressSink& progress) {
+  /// Takes what the child has written. False once it has ended.
+  bool receive(const ProgressSink& progress, const FailureSink& failure) {
     std::array<char, 4096> buffer{};
     const ssize_t size = read(pipe_, buffer.data(), buffer.size());
     if (size < 0) fail("read from a run");
     for (const char byte : std::string_view(buffer.data(), size)) {
       if (byte == step_done) {
+        ++steps_;
         progress();
       } else {
         message_ += byte;
       }
     }
-    if (size == 0) collect();
-    return size > 0;
+    if (size > 0) return true;
+    try {
+      collect();
+    } catch (const Error& error) {
+      if (!failure) throw;
+      failure(index_, steps_, error.what());
+    }
+    return false;
   }
 
 private:
@@ -106,6 +113,8 @@ private:
   }
 
   std::string name_;
+  std::size_t index_;
+  unsigned steps_ = 0;
   std::string message_;
   pid_t pid_ = 0;
   int pipe_ = -1;
@@ -113,20 +122,24 @@ private:
 
 }  // namespace
 
-void run_in_children(const std::vector<ChildTask>& tasks, unsigned threads, const ProgressSink& progress) {
+void run_in_children(const std::vector<ChildTask>& tasks, unsigned threads, const ProgressSink& progress,
+                     const FailureSink& failure) {
   const auto at_once = static_cast<unsigned>(std::min<std::size_t>(threads, tasks.size()));
   std::vector<std::optional<Child>> slots(at_once);
   std::vector<pollfd> pipes(at_once);
-  auto next = tasks.begin();
+  std::size_t next = 0;
   for (std::size_t ended = 0; ended < tasks.size();) {
     for (unsigned i = 0; i < at_once; ++i) {
       const unsigned share = threads / at_once + (i < threads % at_once ? 1 : 0);
-      if (!slots[i] && next != tasks.end()) slots[i].emplace(*next++, share);
+      if (!slots[i] && next < tasks.size()) {
+        slots[i].emplace(tasks[next], next, share);
+        ++next;
+      }
       pipes[i] = {.fd = slots[i] ? slots[i]->pipe() : -1, .events = POLLIN};
     }
     if (poll(pipes.data(), pipes.size(), -1) < 0 && errno != EINTR) fail("wait for the runs");
     for (unsigned i = 0; i < at_once; ++i) {
-      if (pipes[i].revents == 0 || slots[i]->receive(progress)) continue;
+      if (pipes[i].revents == 0 || slots[i]->receive(progress, failure)) continue;
       slots[i].reset();
       ++ended;
     }

@@ -15,9 +15,14 @@ struct ChildTask {
   std::function<void(unsigned threads, const ProgressSink& progress)> work;
 };
 
+/// Told of a task that failed: its index, the steps that it had done, and its message.
+using FailureSink = std::function<void(std::size_t task, unsigned steps, const std::string& message)>;
+
 /// Forks a child for each task, and shares `threads` among those that run at once. The calling process must
 /// have no other threads. The first failure stops the rest, and is thrown here after its task's name: as
 /// InputError if it was one, else as SimulationError. No child outlives the caller, however that ends.
-void run_in_children(const std::vector<ChildTask>& tasks, unsigned threads, const ProgressSink& progress);
+/// Given `failure`, it reports each failure there instead, and the other tasks go on.
+void run_in_children(const std::vector<ChildTask>& tasks, unsigned threads, const ProgressSink& progress,
+                     const FailureSink& failure = {});
 
 }  // namespace dtexl

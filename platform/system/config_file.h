@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <string_view>
 
@@ -7,8 +8,8 @@
 
 namespace dtexl {
 
-/// The settings of a shipped config, or else of the file with this path. Throws InputError.
-Settings read_config(const std::string& source);
+/// The settings of a shipped config, or else of the file with this path from `folder`. Throws InputError.
+Settings read_config(const std::string& source, const std::filesystem::path& folder = {});
 
 /// The settings of a TOML text, in the order of their lines. Messages call it `name`. Throws InputError.
 Settings parse_config(std::string_view text, const std::string& name);

@@ -1,11 +1,25 @@
 #include "platform/system/frames.h"
 
 #include "models/base/error.h"
+#include "platform/system/settings.h"
 
 namespace dtexl {
 
 std::string FrameRange::text() const {
   return first == last ? fmt::format("frame {}", first) : fmt::format("frames {}-{}", first, last);
+}
+
+FrameRange parse_frames(std::string_view text, std::string_view name) {
+  const std::size_t dash = text.find('-');
+  const auto first = parse_whole_number(text.substr(0, dash), max_frame_number);
+  const auto last =
+      dash == std::string_view::npos ? first : parse_whole_number(text.substr(dash + 1), max_frame_number);
+  if (!first || !last || *last < *first) {
+    throw InputError(
+        R"({} cannot be "{}"; it takes a frame such as 3 or a rising range such as 0-9, up to {})", name,
+        text, max_frame_number);
+  }
+  return {*first, *last};
 }
 
 FramePlan plan_frames(const WorkloadInfo& workload, std::optional<FrameRange> frames,

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "platform/workload/workload.h"
 
@@ -26,6 +27,9 @@ struct FramePlan {
 
 inline constexpr unsigned max_frame_number = 999'999'999;
 inline constexpr unsigned max_frames_in_a_run = 100'000;
+
+/// Reads "A-B" or "N". Throws InputError, which calls the text `name`.
+FrameRange parse_frames(std::string_view text, std::string_view name);
 
 /// Fills in what the user left open. Throws InputError if the workload lacks a frame, or none would count.
 FramePlan plan_frames(const WorkloadInfo& workload, std::optional<FrameRange> frames,

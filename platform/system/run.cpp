@@ -27,12 +27,14 @@ DriverOptions driver_options(const GpuConfig& gpu) {
           .parameter_buffer_bytes = gpu.tile.parameter_buffer_mib * mib};
 }
 
+RunPlan make_plan(const WorkloadInfo& workload, const RunRequest& request, Config config) {
+  config.screen = {workload.width, workload.height};
+  return {workload, config, plan_frames(workload, request.frames, request.warmup), request.images};
+}
+
 WorkloadRun::WorkloadRun(const RunRequest& request, const Config& config)
     : workload_(open_workload(request.workload, {config.screen, config.workload, request.camera})),
-      plan_{workload_->info(), config, plan_frames(workload_->info(), request.frames, request.warmup),
-            request.images} {
-  plan_.config.screen = {plan_.workload.width, plan_.workload.height};
-}
+      plan_(make_plan(workload_->info(), request, config)) {}
 
 RunResult WorkloadRun::play(Timing timing, unsigned threads, const FrameSink& sink) {
   const Config& config = plan_.config;

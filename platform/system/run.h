@@ -33,6 +33,9 @@ struct RunPlan {
   Images images = Images::last;
 };
 
+/// Throws InputError if the workload lacks the frames.
+RunPlan make_plan(const WorkloadInfo& workload, const RunRequest& request, Config config);
+
 enum class Timing { timed, pixels_only };
 
 /// Called after each frame, with its picture if the request asks for that.

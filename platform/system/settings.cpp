@@ -84,6 +84,13 @@ std::optional<double> parse_number(std::string_view text) {
   return number;
 }
 
+std::optional<unsigned> parse_whole_number(std::string_view text, unsigned max) {
+  unsigned number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  if (error != std::errc() || end != text.end() || number > max) return std::nullopt;
+  return number;
+}
+
 Setting parse_setting(std::string_view assignment) {
   const std::string place = fmt::format("--set {}", assignment);
   const std::size_t equals = assignment.find('=');

@@ -22,6 +22,9 @@ using Settings = std::vector<Setting>;
 /// Empty unless the whole of the text is one number.
 std::optional<double> parse_number(std::string_view text);
 
+/// Empty unless the text is nothing but the digits of a number up to `max`.
+std::optional<unsigned> parse_whole_number(std::string_view text, unsigned max);
+
 /// Reads the KEY=VALUE of a --set. Throws InputError.
 Setting parse_setting(std::string_view assignment);
 
