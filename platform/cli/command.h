@@ -25,6 +25,7 @@ struct Command {
 Command simulate_command();
 Command render_command();
 Command compare_command();
+Command study_command();
 Command capture_command();
 Command exec_command();
 Command info_command();
