@@ -43,6 +43,9 @@ expect() {
 expect 3 'caller|compare|builtin:city|*' 'cmake *-DDTEXL_TESTS=OFF'
 expect 3 'caller|info|my scene.glb|' '' info 'my scene.glb'
 
+stand_in ../tools/python3 <<<'printf "%s|" "${@##*/}"'
+expect 0 '-B|paper.py|dtexl|--quick|' '' paper --quick
+
 # Only what is missing is installed, and the tests' packages only for the tests.
 ABSENT='libpng-dev libgtest-dev'
 expect 3 'caller|list|' '*installing with apt-get: libpng-dev*install --no-install-recommends libpng-dev' list
