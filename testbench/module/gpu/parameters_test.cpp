@@ -126,9 +126,9 @@ TEST(Parameters, ClockSetsTheTimeAndNotTheCycles) {
   Rig slow(with({"gpu.clock_mhz=250"})), fast(with({"gpu.clock_mhz=1000"}));
   const BuiltinFrame frame("builtin:fill", {.screen = {64, 64}});
   const Counts counts = slow.play(frame.steps);
-  const sc_core::sc_time slow_time = sc_core::sc_time_stamp();
+  const double slow_time = sc_core::sc_time_stamp().to_seconds();
   EXPECT_EQ(fast.play(frame.steps), counts);
-  EXPECT_NEAR(slow_time / (sc_core::sc_time_stamp() - slow_time), 4, 0.05);
+  EXPECT_NEAR(slow_time / (sc_core::sc_time_stamp().to_seconds() - slow_time), 4, 0.05);
 }
 
 TEST(Parameters, MemoryMustHoldTheParameterBuffer) {

@@ -77,7 +77,7 @@ TEST_F(PipelineBench, BanksThatFlushAloneShareScarceMemoryEvenly) {
   scene.pass(color, 0, {full_screen()});
   const Counts counts = run();
   // The work is uniform, so the waits can differ only by the order of one tile's four flushes.
-  EXPECT_NEAR(counts.at("core0.barrier_cycles"), counts.at("core3.barrier_cycles"), 32 * 32 * 4 / 8);
+  EXPECT_NEAR(counts.at("core0.barrier_cycles"), counts.at("core3.barrier_cycles"), 32 * 32 * 4 / 8.0);
 }
 
 TEST_F(PipelineBench, EarlyZQuadFollowsAnotherAtOnce) {
