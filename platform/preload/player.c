@@ -1,10 +1,11 @@
-/* Stands in for the player of a game in the suite: gives it input at fixed frames, and a home of its own.
+/* Stands in for the player of a game in the suite: gives it input at fixed frames, a home, and fixed luck.
  *
  * After swap N, counted from 0, the value of DTEXL_INPUT_N, if there is one, is run as an xdotool command.
  * The game waits meanwhile, so it meets the input in the same frame on any host. */
 #include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "platform/preload/next.h"
@@ -15,6 +16,11 @@ struct passwd* getpwuid(uid_t uid) {
   char* home = getenv("HOME");
   if (account && home) account->pw_dir = home;
   return account;
+}
+
+/* OpenArena seeds its smoke and sparks from there. The other games use the clock, which is fixed. */
+FILE* fopen(const char* restrict filename, const char* restrict modes) {
+  return DTEXL_NEXT(fopen)(filename && strcmp(filename, "/dev/urandom") == 0 ? "/dev/zero" : filename, modes);
 }
 
 static void after_swap(void) {

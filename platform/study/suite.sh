@@ -16,7 +16,7 @@ workloads=(
 stk-hacienda() { supertuxkart hacienda; }
 stk-cocoa-temple() { supertuxkart cocoa_temple; }
 openarena-gl1() { openarena 500 opengl1; }
-openarena-glsl() { openarena 100 opengl2; } # Early: its frames paint over each other, so none can be skipped.
+openarena-glsl() { openarena 100 opengl2; } # Early, because every frame on the way has to be drawn.
 supertux-antarctica() { supertux world1/welcome_antarctica; }
 supertux-forest() { supertux world2/welcome_forest; }
 
@@ -39,12 +39,13 @@ neverball() {
   capture 400 neverball -r /usr/share/games/neverball/gui/demo1.nbr
 }
 
+# It uploads vertex colours that it never set, so malloc is told to clear them.
 tuxracer() {
   at 10 key Return
   at 20 key Down
   at 30 key Return
   at 40 key Return
-  capture 700 etr
+  capture 700 env MALLOC_PERTURB_=255 etr
 }
 
 # Without Down, the menu would open a network game.
@@ -87,11 +88,20 @@ at() { inputs+=("DTEXL_INPUT_$1=${*:2}"); }
 # so dtexl starts a private one, and the input cannot reach the user's desktop.
 capture() {
   ln -s "$(dirname "$dtexl")/libdtexl_preload_player.so" player.so # LD_PRELOAD would split a path at a space.
-  timeout --foreground "$time_limit_s" "${offline[@]}" \
+  timeout --foreground "$time_limit_s" "${wrappers[@]}" \
     env -i PATH=/usr/games:/usr/bin:/bin HOME="$PWD" TMPDIR="$PWD" LD_PRELOAD="$PWD/player.so" \
     SDL_AUDIODRIVER=dummy ALSOFT_DRIVERS=null "${inputs[@]}" \
     "$dtexl" capture -o "$file" --frames "$1-$(($1 + frame_count - 1))" --fixed-step 60 \
     --screen "${width}x$height" -- "${@:2}"
+}
+
+# wrap_games LOSS COMMAND...: containers often forbid these commands, and the suite can do without.
+wrap_games() {
+  if "${@:2}" true 2>/dev/null; then
+    wrappers+=("${@:2}")
+  else
+    say "this system does not allow \"${*:2}\", so $1"
+  fi
 }
 
 # Returns 1 after saying why, if the workload could not be captured.
@@ -120,11 +130,9 @@ for name; do
   fi
 done
 
-offline=(unshare --map-current-user --net)
-if ! "${offline[@]}" true 2>/dev/null; then
-  say "this system allows no network namespace, so only their settings keep the games offline"
-  offline=()
-fi
+wrappers=()
+wrap_games "only their settings keep the games offline" unshare --map-current-user --net
+wrap_games "games that sort by address may not repeat" setarch --addr-no-randomize
 
 mkdir -p "$folder"
 homes=$(mktemp -d)
