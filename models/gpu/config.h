@@ -92,6 +92,9 @@ struct GpuConfig {
   CacheConfig instruction_cache;
   L2Config l2;
 
+  /// How many tile fetchers and rasterizers there are.
+  unsigned rasterizers() const { return scheduler.dispatch == Dispatch::tiles ? gpu.cores : 1; }
+
   void describe(ParameterVisitor& v);
   /// Throws ConfigConflict.
   void check() const;

@@ -19,6 +19,8 @@ Flusher::Flusher(const sc_core::sc_module_name& name, Clock& clock, const GpuCon
     ports_.emplace_back(fmt::format("from_color_bank{}", pipeline), unit, pipeline);
     ports_.emplace_back(fmt::format("from_z_bank{}", pipeline), unit, pipeline);
   }
+  for (unsigned i = 0; i < config.rasterizers(); ++i)
+    from_tile_fetchers.emplace_back(fmt::format("from_tile_fetcher{}", i), unit, 1);
   tiles.notify(unit);
 }
 
@@ -38,9 +40,11 @@ void Flusher::step(Cycle now) {
   }
   std::erase_if(active_, [](const Port* port) { return port->transfer == nullptr; });
 
-  if (from_tile_fetcher.peek(now) != nullptr && tiles_.all_ended() && reached(in_flight_.empty_from(), now)) {
-    to_command_processor.send(from_tile_fetcher.take());
-  }
+  const auto has_finished = [now](StreamInput<PassItem>& fetcher) { return fetcher.peek(now) != nullptr; };
+  if (!std::ranges::all_of(from_tile_fetchers, has_finished)) return;
+  if (!tiles_.all_ended() || !reached(in_flight_.empty_from(), now)) return;
+  to_command_processor.send(*from_tile_fetchers.front().peek(now));
+  for (StreamInput<PassItem>& fetcher : from_tile_fetchers) fetcher.take();
 }
 
 // The buffer's places go to the oldest tiles, so that a bank that lags always finds one.

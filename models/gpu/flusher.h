@@ -18,7 +18,7 @@ namespace dtexl {
 class Flusher final : public sc_core::sc_module, private Clocked, private Requester::Owner {
 public:
   Requester to_memory;
-  StreamInput<PassItem> from_tile_fetcher{"from_tile_fetcher", *this, 1};
+  std::deque<StreamInput<PassItem>> from_tile_fetchers;
   StreamOutput<PassItem> to_command_processor{"to_command_processor", *this};
 
   Flusher(const sc_core::sc_module_name& name, Clock& clock, const GpuConfig& config, LiveTiles& tiles,

@@ -13,13 +13,12 @@
 namespace dtexl {
 namespace {
 
-/// One unit for each pipeline, named NAME0, NAME1 and so on.
+/// Units named NAME0, NAME1 and so on.
 template <class Unit, class Make>
-std::vector<std::unique_ptr<Unit>> replicate(const GpuConfig& config, std::string_view name, Make make) {
+std::vector<std::unique_ptr<Unit>> replicate(unsigned count, std::string_view name, Make make) {
   std::vector<std::unique_ptr<Unit>> units;
-  units.reserve(config.gpu.cores);
-  for (unsigned i = 0; i < config.gpu.cores; ++i)
-    units.push_back(make(fmt::format("{}{}", name, i).c_str(), i));
+  units.reserve(count);
+  for (unsigned i = 0; i < count; ++i) units.push_back(make(fmt::format("{}{}", name, i).c_str(), i));
   return units;
 }
 
@@ -44,9 +43,14 @@ struct Gpu::Units final : GpuControl {
   void bind_front_end() {
     command_processor.to_geometry.bind(geometry.from_command_processor);
     geometry.to_tiler.bind(tiler.from_geometry);
-    tiler.to_tile_fetcher.bind(tile_fetcher.from_tiler);
-    tile_fetcher.to_rasterizer.bind(rasterizer.from_tile_fetcher);
-    tile_fetcher.to_flusher.bind(flusher.from_tile_fetcher);
+    tile_bus.attach(tiler.to_tile_cache);
+    for (unsigned i = 0; i < config.rasterizers(); ++i) {
+      TileFetcher& fetcher = *tile_fetchers[i];
+      tiler.to_tile_fetchers[i].bind(fetcher.from_tiler);
+      fetcher.to_rasterizer.bind(rasterizers[i]->from_tile_fetcher);
+      fetcher.to_flusher.bind(flusher.from_tile_fetchers[i]);
+      tile_bus.attach(fetcher.to_tile_cache);
+    }
     flusher.to_command_processor.bind(command_processor.from_flusher);
   }
 
@@ -56,7 +60,8 @@ struct Gpu::Units final : GpuControl {
     Blender& blender = *blenders[i];
     geometry.to_cores[i].bind(core.from_geometry);
     core.to_geometry.bind(geometry.from_cores[i]);
-    rasterizer.to_pipelines[i]->bind(early_z.from_rasterizer);
+    const unsigned served = config.gpu.cores / config.rasterizers();
+    rasterizers[i / served]->to_pipelines[i % served]->bind(early_z.from_rasterizer);
     early_z.to_core.bind(core.from_early_z);
     core.to_blender.bind(blender.from_core);
     blender.share_z_bank(early_z.late_quads);
@@ -72,8 +77,7 @@ struct Gpu::Units final : GpuControl {
   void bind_memory() {
     geometry.to_vertex_cache.bind(vertex_cache.from_client);
     attach(vertex_cache, L2::Client::vertex);
-    tile_bus.attach(tiler.to_tile_cache);
-    tile_bus.attach(tile_fetcher.to_tile_cache);
+
     tile_bus.output().bind(tile_cache.from_client);
     attach(tile_cache, L2::Client::tile);
     for (const auto& bank : l2.banks) {
@@ -121,7 +125,7 @@ struct Gpu::Units final : GpuControl {
 
   std::vector<std::unique_ptr<Cache>> private_caches(const std::string& name, const CacheConfig& cache,
                                                      const CachePort& port = {}) {
-    return replicate<Cache>(config, name + "_", [&](const char* instance, unsigned) {
+    return replicate<Cache>(config.gpu.cores, name + "_", [&](const char* instance, unsigned) {
       return std::make_unique<Cache>(instance, clock, CounterGroup{counters, name}, cache, port);
     });
   }
@@ -148,25 +152,32 @@ struct Gpu::Units final : GpuControl {
       private_caches("instruction_cache", config.instruction_cache);
   Cache vertex_cache{"vertex_cache", clock, {counters, "vertex_cache"}, config.vertex_cache};
   Cache tile_cache{"tile_cache", clock, {counters, "tile_cache"}, config.tile_cache};
-  Interconnect tile_bus{"tile_bus", clock, 2};
+  Interconnect tile_bus{"tile_bus", clock, 1 + config.rasterizers()};
 
-  LiveTiles tiles{renderer, scheduler, counters};
+  LiveTiles tiles{renderer, scheduler, config.gpu.cores, counters};
   Flusher flusher{"flusher", clock, config, tiles, counters};
   std::vector<std::unique_ptr<Blender>> blenders =
-      replicate<Blender>(config, "blender", [&](const char* name, unsigned i) {
+      replicate<Blender>(config.gpu.cores, "blender", [&](const char* name, unsigned i) {
         return std::make_unique<Blender>(name, clock, config, i, blend_barrier, tiles, counters);
       });
   std::vector<std::unique_ptr<ShaderCore>> cores =
-      replicate<ShaderCore>(config, "core", [&](const char* name, unsigned i) {
+      replicate<ShaderCore>(config.gpu.cores, "core", [&](const char* name, unsigned i) {
         return std::make_unique<ShaderCore>(name, clock, config, i, shading_barrier, counters);
       });
   std::vector<std::unique_ptr<EarlyZ>> early_zs =
-      replicate<EarlyZ>(config, "early_z", [&](const char* name, unsigned) {
+      replicate<EarlyZ>(config.gpu.cores, "early_z", [&](const char* name, unsigned) {
         return std::make_unique<EarlyZ>(name, clock, config, z_barrier, tiles, counters);
       });
-  Rasterizer rasterizer{"rasterizer", clock, config, scheduler, tiles, counters};
-  TileFetcher tile_fetcher{"tile_fetcher",   clock, config,
-                           parameter_buffer, tiles, [this](AddressRange range) { drop_parameters(range); }};
+  std::vector<std::unique_ptr<Rasterizer>> rasterizers =
+      replicate<Rasterizer>(config.rasterizers(), "rasterizer", [&](const char* name, unsigned) {
+        return std::make_unique<Rasterizer>(name, clock, config, scheduler, counters);
+      });
+  std::vector<std::unique_ptr<TileFetcher>> tile_fetchers =
+      replicate<TileFetcher>(config.rasterizers(), "tile_fetcher", [&](const char* name, unsigned i) {
+        const auto pipeline = config.scheduler.dispatch == Dispatch::tiles ? std::optional(i) : std::nullopt;
+        return std::make_unique<TileFetcher>(name, clock, config, pipeline, parameter_buffer, tiles,
+                                             [this](AddressRange range) { drop_parameters(range); });
+      });
   Tiler tiler{"tiler", clock, config, parameter_buffer, counters};
   GeometryUnit geometry{"geometry", clock, config, counters};
 };

@@ -1,12 +1,12 @@
 #include "models/gpu/live_tiles.h"
 
-#include <bit>
 #include <numeric>
 
 namespace dtexl {
 
-LiveTiles::LiveTiles(Renderer& renderer, const Scheduler& scheduler, CounterRegistry& counters)
-    : renderer_(renderer), scheduler_(scheduler), group_{counters, "shader"} {}
+LiveTiles::LiveTiles(Renderer& renderer, const Scheduler& scheduler, unsigned cores,
+                     CounterRegistry& counters)
+    : renderer_(renderer), scheduler_(scheduler), cores_(cores), group_{counters, "shader"} {}
 
 void LiveTiles::begin_pass(unsigned columns, unsigned rows) {
   visits_ = scheduler_.visits(columns, rows);
@@ -17,7 +17,7 @@ void LiveTiles::begin_pass(unsigned columns, unsigned rows) {
   renderer_.start_tiles(order_);
 }
 
-LiveTile* LiveTiles::open() {
+LiveTile* LiveTiles::open(std::optional<unsigned> pipeline) {
   if (opened_ == visits_.size()) return nullptr;
   LiveTile& tile = live_.emplace_back();
   try {
@@ -28,15 +28,11 @@ LiveTile* LiveTiles::open() {
   if (!tile.record) tile.record = std::make_unique<TileRecord>();
   tile.position = opened_++;
   tile.visit = visits_[tile.position];
-  return &tile;
-}
-
-void LiveTiles::share_out(LiveTile& tile) const {
-  for (unsigned subtile = 0; subtile < scheduler_.cores(); ++subtile)
-    tile.pipelines |= 1U << tile.visit.core[subtile];
-  tile.banks_left = 2 * std::popcount(tile.pipelines);
+  if (pipeline) tile.visit.core.fill(*pipeline);
+  tile.banks_left = 2 * (pipeline ? 1 : cores_);
   plan(tile.color, tile.record->color, tile.visit);
   plan(tile.depth, tile.record->depth, tile.visit);
+  return &tile;
 }
 
 std::vector<BankMask> LiveTiles::banks_of(std::span<const SurfaceSpan> spans, const TileVisit& visit) const {

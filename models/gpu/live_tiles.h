@@ -34,7 +34,7 @@ struct LiveTile {
   SurfaceProgress color, depth;
   std::array<unsigned, max_cores> shaded_quads{};
   std::array<Cycle, max_cores> shading_cycles{};
-  BankMask pipelines = 0;  ///< Those that draw it, once the rasterizer has shared it out.
+
   unsigned banks_left = 0;
 };
 
@@ -42,18 +42,15 @@ struct LiveTile {
 /// It is the model's bookkeeping, not hardware, and takes no time.
 class LiveTiles {
 public:
-  LiveTiles(Renderer& renderer, const Scheduler& scheduler, CounterRegistry& counters);
+  LiveTiles(Renderer& renderer, const Scheduler& scheduler, unsigned cores, CounterRegistry& counters);
 
   /// The unit to wake whenever a tile ends.
   void notify(Clocked& unit) { listener_ = &unit; }
 
   void begin_pass(unsigned columns, unsigned rows);
 
-  /// The next tile of the order, or null after the last.
-  LiveTile* open();
-
-  /// Works out what each bank holds, once `visit` is final.
-  void share_out(LiveTile& tile) const;
+  /// The next tile of the order, or null after the last. It goes whole to `pipeline`, if one is given.
+  LiveTile* open(std::optional<unsigned> pipeline);
 
   /// One Z or colour bank is done with the tile.
   void release(LiveTile& tile, Cycle now);
@@ -71,6 +68,7 @@ private:
 
   Renderer& renderer_;
   const Scheduler& scheduler_;
+  unsigned cores_;
 
   Clocked* listener_ = nullptr;
   std::vector<TileVisit> visits_;

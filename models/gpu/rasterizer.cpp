@@ -22,19 +22,18 @@ std::vector<unsigned> traversal_ranks(Traversal traversal, unsigned side) {
 }  // namespace
 
 Rasterizer::Rasterizer(const sc_core::sc_module_name& name, Clock& clock, const GpuConfig& config,
-                       const Scheduler& scheduler, LiveTiles& tiles, CounterRegistry& counters)
+                       const Scheduler& scheduler, CounterRegistry& counters)
     : sc_module(name),
       Clocked(clock),
       from_tile_fetcher("from_tile_fetcher", *this, config.tile.queue_primitives),
       scheduler_(scheduler),
-      live_tiles_(tiles),
-      whole_tiles_(config.scheduler.dispatch == Dispatch::tiles),
+
       tile_quads_(config.tile.size_px / 2),
       rank_(traversal_ranks(config.raster.traversal, tile_quads_)),
-      quad_rate_(*this, config.raster.quads_per_cycle),
+      quad_rate_(*this, divide_up(config.raster.quads_per_cycle, config.rasterizers())),
       group_{counters, "raster"} {
   Clocked& unit = *this;
-  for (unsigned i = 0; i < config.gpu.cores; ++i) {
+  for (unsigned i = 0; i < config.gpu.cores / config.rasterizers(); ++i) {
     to_pipelines.push_back(std::make_unique<StreamOutput<QuadItem>>(fmt::format("to_pipeline{}", i), unit));
   }
 }
@@ -44,7 +43,7 @@ Rasterizer::Rasterizer(const sc_core::sc_module_name& name, Clock& clock, const 
     if (!started_) {
       if (!reached(next_primitive_, now)) return;
       started_ = true;
-      if (next->tile->banks_left == 0) dispatch(*next->tile);
+
       if (!rank_.empty()) traverse(next->quads);
     }
     if (!(next->draw != nullptr ? send_quads(*next, now) : send_end(*next))) return;
@@ -53,20 +52,6 @@ Rasterizer::Rasterizer(const sc_core::sc_module_name& name, Clock& clock, const 
     sent_ = 0;
     next_primitive_ = now + 1;
   }
-}
-
-[[gnu::noinline]] void Rasterizer::dispatch(LiveTile& tile) {
-  if (whole_tiles_) {
-    // The pipeline with the least queued will be free first, as far as the rasterizer can tell.
-    const unsigned count = to_pipelines.size();
-    const unsigned first = last_pipeline_ + 1;
-    last_pipeline_ = first % count;
-    for (unsigned i = first; i < first + count; ++i) {
-      if (to_pipelines[i % count]->room() > to_pipelines[last_pipeline_]->room()) last_pipeline_ = i % count;
-    }
-    tile.visit.core.fill(last_pipeline_);
-  }
-  live_tiles_.share_out(tile);
 }
 
 [[gnu::noinline]] void Rasterizer::traverse(std::span<const QuadRecord> quads) {
@@ -78,10 +63,11 @@ Rasterizer::Rasterizer(const sc_core::sc_module_name& name, Clock& clock, const 
 
 bool Rasterizer::send_quads(const PrimitiveItem& primitive, Cycle now) {
   QuadItem item{primitive.tile, primitive.draw};
+  const std::size_t own_mask = to_pipelines.size() - 1;
   for (; sent_ < primitive.quads.size(); ++sent_) {
     const QuadRecord* quad = rank_.empty() ? &primitive.quads[sent_] : order_[sent_];
     StreamOutput<QuadItem>& pipeline =
-        *to_pipelines[primitive.tile->visit.core[scheduler_.subtile(quad->x, quad->y)]];
+        *to_pipelines[primitive.tile->visit.core[scheduler_.subtile(quad->x, quad->y)] & own_mask];
     if (!pipeline.has_room() || !quad_rate_.take(now)) return false;
     item.record = quad;
     pipeline.send(item);
@@ -92,7 +78,6 @@ bool Rasterizer::send_quads(const PrimitiveItem& primitive, Cycle now) {
 
 bool Rasterizer::send_end(const PrimitiveItem& end) {
   for (; sent_ < to_pipelines.size(); ++sent_) {
-    if ((end.tile->pipelines >> sent_ & 1) == 0) continue;
     if (!to_pipelines[sent_]->has_room()) return false;
     to_pipelines[sent_]->send({end.tile});
   }

@@ -11,7 +11,7 @@ namespace dtexl {
 
 /// The rasterizer and quad scheduler. In a cycle it works on one primitive, and makes up to `quads_per_cycle`
 /// of its quads. Each goes to the pipeline that owns its subtile, in order: one full queue stalls them all.
-/// With whole tiles dispatched, a tile goes to the pipeline with the shortest queue, in turn among equals.
+/// Where cores take whole tiles, each pipeline has a rasterizer of its own, with its share of that rate.
 /// Finding the covered quads takes no time, and nor does interpolation.
 class Rasterizer final : public sc_core::sc_module, private Clocked {
 public:
@@ -19,19 +19,17 @@ public:
   std::vector<std::unique_ptr<StreamOutput<QuadItem>>> to_pipelines;
 
   Rasterizer(const sc_core::sc_module_name& name, Clock& clock, const GpuConfig& config,
-             const Scheduler& scheduler, LiveTiles& tiles, CounterRegistry& counters);
+             const Scheduler& scheduler, CounterRegistry& counters);
 
 private:
   void step(Cycle now) override;
-  void dispatch(LiveTile& tile);
+
   void traverse(std::span<const QuadRecord> quads);
   bool send_quads(const PrimitiveItem& primitive, Cycle now);
   bool send_end(const PrimitiveItem& end);
 
   const Scheduler& scheduler_;
-  LiveTiles& live_tiles_;
-  bool whole_tiles_;
-  unsigned last_pipeline_ = max_cores - 1;
+
   unsigned tile_quads_;
   std::vector<unsigned> rank_;  ///< Each position's place in the traversal; empty for the records' own order.
   Rate quad_rate_;

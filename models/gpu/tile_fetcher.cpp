@@ -3,10 +3,12 @@
 namespace dtexl {
 
 TileFetcher::TileFetcher(const sc_core::sc_module_name& name, Clock& clock, const GpuConfig& config,
-                         ParameterBuffer& buffer, LiveTiles& tiles, DropLines drop)
+                         std::optional<unsigned> pipeline, ParameterBuffer& buffer, LiveTiles& tiles,
+                         DropLines drop)
     : sc_module(name),
       Clocked(clock),
       to_tile_cache("to_tile_cache", clock, *this),
+      pipeline_(pipeline),
       buffer_(buffer),
       tiles_(tiles),
       drop_(std::move(drop)),
@@ -22,7 +24,7 @@ void TileFetcher::step(Cycle now) {
 
 /// Returns false if it has to wait.
 bool TileFetcher::read_next(const GeometryRecord& geometry, Cycle now) {
-  if (at_.tile == nullptr) at_.tile = tiles_.open();
+  if (at_.tile == nullptr) at_.tile = tiles_.open(pipeline_);
   if (at_.tile == nullptr) {
     to_flusher.send(from_tiler.take());
     return false;

@@ -25,8 +25,9 @@ public:
   StreamOutput<PrimitiveItem> to_rasterizer{"to_rasterizer", *this};
   StreamOutput<PassItem> to_flusher{"to_flusher", *this};
 
+  /// With a `pipeline`, it serves that one alone, and takes the next tile that no other has taken.
   TileFetcher(const sc_core::sc_module_name& name, Clock& clock, const GpuConfig& config,
-              ParameterBuffer& buffer, LiveTiles& tiles, DropLines drop);
+              std::optional<unsigned> pipeline, ParameterBuffer& buffer, LiveTiles& tiles, DropLines drop);
 
 private:
   struct Reading {
@@ -51,6 +52,7 @@ private:
   void answered(std::uintptr_t tag, Cycle cycle) override;
   void unblocked(Requester&, Cycle now) override { wake(now); }
 
+  std::optional<unsigned> pipeline_;
   ParameterBuffer& buffer_;
   LiveTiles& tiles_;
   DropLines drop_;

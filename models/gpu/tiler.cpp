@@ -9,7 +9,11 @@ Tiler::Tiler(const sc_core::sc_module_name& name, Clock& clock, const GpuConfig&
       from_geometry("from_geometry", *this, config.geometry.queue_primitives),
       to_tile_cache("to_tile_cache", clock, *this),
       buffer_(buffer),
-      group_{counters, "tiler"} {}
+      group_{counters, "tiler"} {
+  Clocked& unit = *this;
+  for (unsigned i = 0; i < config.rasterizers(); ++i)
+    to_tile_fetchers.emplace_back(fmt::format("to_tile_fetcher{}", i), unit);
+}
 
 void Tiler::step(Cycle now) {
   while (const BinItem* next = from_geometry.peek(now)) {
@@ -19,7 +23,8 @@ void Tiler::step(Cycle now) {
     if (next->primitive == pass.geometry->binned.size()) {
       if (!reached(writes_.complete(), now)) return;
       in_pass_ = false;
-      to_tile_fetcher.send(from_geometry.take().pass);
+      for (StreamOutput<PassItem>& fetcher : to_tile_fetchers) fetcher.send(pass);
+      from_geometry.take();
       return;
     }
     if (!to_tile_cache.ready() || !rate_.take(now)) return;

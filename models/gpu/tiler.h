@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+
 #include "models/base/counters.h"
 #include "models/gpu/config.h"
 #include "models/gpu/items.h"
@@ -17,7 +19,7 @@ class Tiler final : public sc_core::sc_module, private Clocked, private Requeste
 public:
   StreamInput<BinItem> from_geometry;
   Requester to_tile_cache;
-  StreamOutput<PassItem> to_tile_fetcher{"to_tile_fetcher", *this};
+  std::deque<StreamOutput<PassItem>> to_tile_fetchers;
 
   Tiler(const sc_core::sc_module_name& name, Clock& clock, const GpuConfig& config, ParameterBuffer& buffer,
         CounterRegistry& counters);

@@ -48,15 +48,13 @@ void SchedulerConfig::describe(ParameterVisitor& v) {
   v.policy(tile_order, {.name = "tile_order", .doc = "The order in which tiles are drawn."}, tile_orders());
   v.policy(assignment, {.name = "assignment", .doc = "Which core takes each subtile, from tile to tile."},
            assignments());
-  v.choice(
-      dispatch, {.name = "dispatch", .source = Source::published, .doc = "What a core is given."},
-      {{"subtiles", "Its share of every tile, by the grouping and the assignment."},
-       {"tiles", "Whole tiles, each to the next free core. The grouping and the assignment play no part."}});
+  v.choice(dispatch, {.name = "dispatch", .source = Source::published, .doc = "What a core is given."},
+           {{"subtiles", "Its share of every tile, by the grouping and the assignment."},
+            {"tiles", "Whole tiles, as it has room, through a tile fetcher and rasterizer of its own."}});
 }
 
 Scheduler::Scheduler(const SchedulerConfig& config, unsigned cores, unsigned tile_px)
-    : cores_(cores),
-      tile_quads_(tile_px / 2),
+    : tile_quads_(tile_px / 2),
       order_(&find_policy(tile_orders(), config.tile_order, "scheduler.tile_order")),
       assignment_(&find_policy(assignments(), config.assignment, "scheduler.assignment")) {
   if (!std::has_single_bit(tile_px) || tile_px < 8) {

@@ -34,15 +34,12 @@ public:
   /// Throws ConfigConflict if a policy has no form for this many cores, or for a tile this small.
   Scheduler(const SchedulerConfig& config, unsigned cores, unsigned tile_px);
 
-  unsigned cores() const { return cores_; }
-
   /// x and y count quads within the tile.
   unsigned subtile(unsigned x, unsigned y) const { return subtiles_[y * tile_quads_ + x]; }
 
   std::vector<TileVisit> visits(unsigned columns, unsigned rows) const;
 
 private:
-  unsigned cores_;
   unsigned tile_quads_;
   std::vector<std::uint8_t> subtiles_;
   SubtileShapes shapes_;

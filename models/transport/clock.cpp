@@ -64,7 +64,9 @@ bool Clock::may_reach(Cycle cycle) {
 
 inline bool Clock::is_due(Cycle cycle) const {
   const std::uint64_t* row = &wheel_[cycle % wheel_cycles * max_unit_words];
-  return (row[0] | row[1] | row[2] | row[3]) != 0;
+  std::uint64_t due = row[0] | row[1];
+  for (std::size_t word = 2; word < unit_words_; ++word) due |= row[word];
+  return due != 0;
 }
 
 inline void Clock::run_cycle() {
@@ -75,7 +77,7 @@ inline void Clock::run_cycle() {
 
   // A step may wake another unit in this same cycle, as when it frees a place in a queue.
   do {
-    for (std::size_t word = 0; word * 64 < units_.size(); ++word) {
+    for (std::size_t word = 0; word < unit_words_; ++word) {
       Clocked* const* units = &units_[word * 64];
       while (const std::uint64_t due = row[word]) {
         row[word] = due & (due - 1);
@@ -102,6 +104,7 @@ Clocked::Clocked(Clock& clock)
   if (index_ == Clock::max_unit_words * 64)
     throw Error("{} cannot drive more than {} units", clock.name(), index_);
   clock.units_.push_back(this);
+  clock.unit_words_ = index_ / 64 + 1;
 }
 
 }  // namespace dtexl

@@ -61,7 +61,7 @@ public:
 private:
   friend class Clocked;
   static constexpr unsigned wheel_cycles = 256;
-  static constexpr unsigned max_unit_words = 4;
+  static constexpr unsigned max_unit_words = 8;
   static constexpr Cycle longest_lead = 256;  ///< Bounds how far it overshoots the end of a timed sc_start.
 
   std::uint64_t kernel_time() const { return running_ ? entered_ : simcontext()->time_stamp().value(); }
@@ -90,6 +90,7 @@ private:
   std::priority_queue<Wake, std::vector<Wake>, std::greater<>> later_;
 
   std::vector<Clocked*> units_;
+  std::size_t unit_words_ = 0;
   std::vector<const Stallable*> sockets_;
   sc_core::sc_event edge_;
 };

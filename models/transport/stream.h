@@ -37,8 +37,6 @@ public:
     unit.clock().watch(*this);
   }
 
-  unsigned room() const { return credits_; }
-
   /// If there is none, the unit is woken when there is.
   bool has_room() {
     blocked_ = credits_ == 0;

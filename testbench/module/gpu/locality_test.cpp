@@ -140,23 +140,27 @@ TEST_F(SmallTexture, IsReplicatedInEveryL1) {
   EXPECT_EQ(counts.at("texture.density_32nds"), 32 * counts.at("texture.reads"));
 }
 
-TEST(TilePerCore, SendsLaterTilesPastACoreThatIsBusy) {
-  // The first of 64 tiles has two slow quads as well. Taking turns would give every core 16 tiles.
-  scene::Scene uneven(128, 128);
-  std::string slow;
-  for (int i = 0; i < 2000; ++i) slow += "MOV OUT[0], IN[0]\n";
-  uneven.pass(uneven.target(), 0,
-              {uneven.rectangle({0, 0, 2, 2}, scene::red, 0.5F, slow),
-               uneven.draw(DTEXL_TRIANGLES, {{0, 0}, {0, 256}, {256, 0}})});
+TEST(TilePerCore, OtherCoresGoOnWhileOneHasADeepTile) {
+  // The first of 1024 tiles has 1000 layers: as many quads as all the others, and far more than a queue
+  // holds.
+  scene::Scene uneven(512, 512);
+  Draw deep = uneven.rectangle({0, 0, 16, 16}, scene::red);
+  deep.assembly.instances = 1000;
+  uneven.pass(uneven.target(DTEXL_FORMAT_R8), 0,
+              {deep, uneven.draw(DTEXL_TRIANGLES, {{0, 0}, {0, 1024}, {1024, 0}})});
   Config config;
   config.gpu.tile.size_px = 16;
   config.gpu.scheduler.dispatch = Dispatch::tiles;
   config.gpu.pipeline.barriers = Barriers::decoupled;
   Rig rig(config);
+  std::array<Cycle, 4> last_blend{};
+  rig.gpu.set_probe([&](unsigned pipeline, const QuadItem&, Cycle cycle) { last_blend[pipeline] = cycle; });
   const Counts counts = rig.play(uneven.steps);
+
+  // A layer is 64 quads, and the 8 on its diagonal again.
+  EXPECT_EQ(counts.at("core0.quads"), 1000 * 72 + 64);
   EXPECT_EQ(counts.at("shader.busiest_quads"), counts.at("shader.quads"));
-  EXPECT_LT(counts.at("core0.quads"), 7 * 64);  // 4 tiles in its queue, 1 in the core and 1 between
-  EXPECT_GT(counts.at("core1.quads"), 16 * 64);
+  for (unsigned pipeline = 1; pipeline < 4; ++pipeline) EXPECT_LT(last_blend[pipeline], last_blend[0]);
 }
 
 TEST(UnevenScene, IsSlowerWithCoarseGroupsUntilTheBarriersAreDecoupled) {
