@@ -168,10 +168,13 @@ void Setup::line(const WindowVertex& from, const WindowVertex& to, bool back, do
     (x_major ? bounds.x0 : bounds.y0) = low;
     (x_major ? bounds.x1 : bounds.y1) = low + pixels;
   }
-  const Rect& view = pipeline_.viewport;
-  bounds = bounds & pipeline_.scissor &
-           (x_major ? Rect{view.x0, view.y0 - spill, view.x1, view.y1 + spill}
-                    : Rect{view.x0 - spill, view.y0, view.x1 + spill, view.y1});
+  bounds = bounds & pipeline_.scissor;
+  // The viewport stands in for clipping. A line that needs none keeps the pixels that spill over its edge.
+  if ((from.outside | to.outside) & outside_sides) {
+    const Rect& view = pipeline_.viewport;
+    bounds = bounds & (x_major ? Rect{view.x0, view.y0 - spill, view.x1, view.y1 + spill}
+                               : Rect{view.x0 - spill, view.y0, view.x1 + spill, view.y1});
+  }
 
   const int left_x = x_major ? 0 : reach * direction;
   const int left_y = x_major ? -reach * direction : 0;

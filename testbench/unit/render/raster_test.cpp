@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <random>
 
@@ -231,6 +232,23 @@ TEST(Lines, AWideLineIsAColumnOfPixelsForEachStep) {
   Draw draw = scene.draw(DTEXL_LINES, {{0.5F, 1.5F}, {3.5F, 4.5F}});
   draw.state.raster.line_width = 3;
   EXPECT_EQ(count_fragments(scene, {draw}), (Counts{"1...", "11..", "111.", ".11.", "..1.", "...."}));
+}
+
+TEST(Lines, OnTheViewportsEdgeAreDrawnAndThoseThatCrossItAreCut) {
+  Scene scene(8, 8);
+  const auto pixels = [&](Vertex from, Vertex to) {
+    Draw draw = scene.draw(DTEXL_LINES, {from, to});
+    for (const int axis : {0, 1}) draw.state.raster.viewport_scale[axis] /= 2;  // the middle 4x4 pixels
+    std::ptrdiff_t count = 0;
+    for (const std::string& row : count_fragments(scene, {draw}))
+      count += std::count(row.begin(), row.end(), '1');
+    return count;
+  };
+  for (const float edge : {0.F, 8.F}) {
+    EXPECT_EQ(pixels({1, edge}, {7, edge}), 3) << edge;
+    EXPECT_EQ(pixels({edge, 1}, {edge, 7}), 3) << edge;
+  }
+  EXPECT_EQ(pixels({-8, 3}, {16, 3}), 4);
 }
 
 TEST(Lines, StippleRunsOnAlongAStripAndRestartsForEachLine) {
