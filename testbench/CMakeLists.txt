@@ -28,6 +28,8 @@ add_dependencies(test_system dtexl)
 target_compile_definitions(test_system PRIVATE DTEXL_PROGRAM="$<TARGET_FILE:dtexl>"
                                                DTEXL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 add_test(NAME RunScript COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/system/run_script_test.sh ${PROJECT_SOURCE_DIR}/run)
+add_test(NAME SuiteScript COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/system/suite_test.sh
+                                  ${PROJECT_SOURCE_DIR}/platform/study/suite.sh $<TARGET_FILE:dtexl_preload_player>)
 add_test(NAME PaperScript COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/system/paper_test.py $<TARGET_FILE:dtexl>)
 
 pkg_check_modules(GLES REQUIRED IMPORTED_TARGET egl glesv2)
