@@ -81,10 +81,13 @@ Effects effects_of(const Step& step, const Creations& creations) {
 void Backlog::add(const Step& step, const Creations& creations) {
   if (const auto* pass = std::get_if<Pass>(&step); pass != nullptr && pass->depth.image != 0) {
     for (const Attachment& color : pass->color) {
-      if (is_window(creations, color.image)) window_of_depth_[pass->depth.image] = color.image;
+      if (is_window(creations, color.image)) depths_[pass->depth.image].window = color.image;
     }
+    const auto depth = depths_.find(pass->depth.image);
+    if (depth != depths_.end() && std::exchange(depth->second.swapped, false))
+      depth->second.cleared = pass->depth.use.load != DTEXL_LOAD_KEEP;
   }
-  if (const auto* release = std::get_if<Release>(&step)) window_of_depth_.erase(release->id);
+  if (const auto* release = std::get_if<Release>(&step)) depths_.erase(release->id);
   entries_.push_back({std::make_shared<const Step>(step), effects_of(step, creations)});
   bytes_ += sizeof(Entry) + sizeof(Step) + held_bytes(step);
 }
@@ -92,8 +95,10 @@ void Backlog::add(const Step& step, const Creations& creations) {
 void Backlog::swap(ResourceId image, const Creations& creations) {
   if (!is_window(creations, image)) return;
   Effects effects{.erases = {image}};
-  for (const auto& [depth, window] : window_of_depth_) {
-    if (window == image) effects.erases.push_back(depth);
+  for (auto& [id, depth] : depths_) {
+    if (depth.window != image) continue;
+    depth.swapped = true;
+    effects.erases.push_back(id);
   }
   entries_.push_back({nullptr, std::move(effects)});
   bytes_ += sizeof(Entry);
@@ -106,7 +111,10 @@ void Backlog::drain(const StepSink& sink) {
   // Going backwards: the resources whose contents at this point nothing later can see.
   std::unordered_set<ResourceId> unseen;
   for (auto entry = entries.rbegin(); entry != entries.rend(); ++entry) {
-    const Effects& effects = entry->effects;
+    Effects& effects = entry->effects;
+    if (!entry->step)
+      std::erase_if(effects.erases,
+                    [&](ResourceId id) { return depths_.contains(id) && !depths_[id].cleared; });
     if (entry->step && std::holds_alternative<Pass>(*entry->step) &&
         std::ranges::all_of(effects.changes, [&](ResourceId id) { return unseen.contains(id); })) {
       entry->step = nullptr;

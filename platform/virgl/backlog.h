@@ -24,7 +24,8 @@ class Backlog {
 public:
   void add(const Step& step, const Creations& creations);
 
-  /// The program swapped: the contents of `image`, if it is a window, and of its depth are now undefined.
+  /// The program swapped: the contents of `image`, if it is a window, are now undefined. So are those of its
+  /// depth, but programs rely on them, so they count as lost only if its frames begin with a clear.
   void swap(ResourceId image, const Creations& creations);
 
   /// Roughly the host memory that the steps hold.
@@ -39,9 +40,15 @@ private:
     Effects effects;
   };
 
+  struct WindowDepth {
+    ResourceId window = 0;
+    bool swapped = false;  ///< Since its last use.
+    bool cleared = false;  ///< By the latest use that followed a swap.
+  };
+
   std::vector<Entry> entries_;
   std::uint64_t bytes_ = 0;
-  std::unordered_map<ResourceId, ResourceId> window_of_depth_;
+  std::unordered_map<ResourceId, WindowDepth> depths_;
 };
 
 }  // namespace dtexl

@@ -68,8 +68,22 @@ TEST_F(BacklogBench, ASwapDropsPassesToTheWindowAndItsDepth) {
   add({8, 8, {}, cleared(depth), {plain}});
   add(draw_to({window}, plain, {depth}));
   backlog.swap(window, creations);
-  add(draw_to({window}, plain, {depth}));
+  add(draw_to({window}, plain, cleared(depth)));
   EXPECT_THAT(drawn(), ElementsAre(2));
+}
+
+TEST_F(BacklogBench, DepthOutlastsSwapsUntilFramesAreSeenToClearIt) {
+  add(draw_to({window}, plain, cleared(depth)));
+  backlog.swap(window, creations);
+  EXPECT_THAT(drawn(), ElementsAre(0));
+  for (const Attachment& z : {cleared(depth), Attachment{depth}}) {
+    add(draw_to({window}, plain, z));
+    backlog.swap(window, creations);
+  }
+  EXPECT_THAT(drawn(), ElementsAre(1, 2));
+  add(draw_to({window}, plain, cleared(depth)));
+  backlog.swap(window, creations);
+  EXPECT_THAT(drawn(), ElementsAre());
 }
 
 TEST_F(BacklogBench, ASwapOfAnythingButAWindowDropsNothing) {
@@ -88,8 +102,11 @@ TEST_F(BacklogBench, AWindowThatIsSampledIsDrawnUpToThen) {
 
 TEST_F(BacklogBench, AQueryKeepsItsPassAndWhatThatTestsAgainst) {
   add(draw_to({window}, plain, cleared(depth)));
-  plain.query = {counts};
-  add(draw_to({window}, plain, {depth}));
+  Draw counted = plain;
+  counted.query = {counts};
+  add(draw_to({window}, counted, {depth}));
+  backlog.swap(window, creations);
+  add(draw_to({window}, plain, cleared(depth)));
   backlog.swap(window, creations);
   EXPECT_THAT(drawn(), ElementsAre(0, 1));
 }
