@@ -16,9 +16,10 @@ constexpr Option replace_option{"force", 0, "", "Replace that file if it exists.
 std::filesystem::path read_file(const Arguments& arguments) {
   std::filesystem::path file = arguments.value(file_option).value_or("");
   if (file.extension() != ".dtx") throw InputError("capture needs -o FILE.dtx, a name that ends in .dtx");
-  if (std::filesystem::is_directory(file))
+  std::error_code ignored;  // The writer says why a path is out of reach.
+  if (std::filesystem::is_directory(file, ignored))
     throw InputError("{} is a folder; choose another name", file.string());
-  if (std::filesystem::exists(file) && !arguments.has(replace_option))
+  if (std::filesystem::exists(file, ignored) && !arguments.has(replace_option))
     throw InputError("{} exists; choose another name, or pass --force to replace it", file.string());
   return file;
 }
@@ -30,7 +31,7 @@ int capture(const Arguments& arguments) {
 
   virgl::Launcher launcher(read_launch(arguments));
   Recorder recorder(file, frames->first, frames->last, read_threads(arguments));
-  virgl::DepthDiscard backend(recorder);
+  virgl::DepthDiscard backend(recorder, frames->last);
   const virgl::Ending ending = launcher.run(backend);
   backend.finish();
 
@@ -42,7 +43,7 @@ int capture(const Arguments& arguments) {
     if (ending.frames == 0) log_warning("no frame ended; a program that has no window needs --frame-end");
   }
   recorder.finish();
-  fmt::print("{}: {} of the program, {:.1f} MB\n", file.string(), frames->text(),
+  fmt::print("{}: {} of the program, {:.2f} MB\n", file.string(), frames->text(),
              static_cast<double>(std::filesystem::file_size(file)) / 1e6);
   return 0;
 }

@@ -28,14 +28,27 @@ IndexRange scan(ByteSpan bytes, const dtexl_assembly& assembly) {
   return {range.first + assembly.index_bias, range.last + assembly.index_bias};
 }
 
+/// Mesa counts the first index into the offset, except when it uploaded the indices from the program's
+/// memory. Indices uploaded to twice the skipped bytes look like the first case, but uploads never go
+/// backwards.
+std::uint64_t find_indices(Context& context, const dtexl_assembly& assembly) {
+  const IndexBuffer& indices = context.indices;
+  const std::uint64_t skipped = std::uint64_t{assembly.first} * indices.index_bytes;
+  const bool follows_upload = context.uploaded_to.lock() == indices.buffer &&
+                              skipped < context.uploaded_end && context.uploaded_end <= 2 * skipped;
+  const bool uploaded = indices.offset != skipped || follows_upload;
+  const std::uint64_t offset = uploaded ? indices.offset + skipped : skipped;
+  context.uploaded_to = uploaded ? indices.buffer : nullptr;
+  context.uploaded_end = offset + std::uint64_t{assembly.count} * indices.index_bytes;
+  return offset;
+}
+
 /// Returns the vertices that the indices name.
-IndexRange bind_indices(const IndexBuffer& indices, Draw& draw, Store& store, OpenPass& pass) {
+IndexRange bind_indices(Context& context, Draw& draw, Store& store, OpenPass& pass) {
+  const IndexBuffer& indices = context.indices;
   if (!indices.buffer) throw InputError("the draw has indices, but no index buffer is bound");
   dtexl_assembly& assembly = draw.assembly;
-  // Mesa counts the first index into the offset, except when it uploaded the indices from the program's
-  // memory.
-  const std::uint64_t skipped = std::uint64_t{assembly.first} * indices.index_bytes;
-  const std::uint64_t offset = indices.offset == skipped ? skipped : indices.offset + skipped;
+  const std::uint64_t offset = find_indices(context, assembly);
   const ByteSpan bytes = indices.buffer->read(offset, std::uint64_t{assembly.count} * indices.index_bytes);
   assembly.first = 0;
   assembly.index_bytes = indices.index_bytes;
@@ -153,7 +166,7 @@ void add_draw(Screen& screen, Context& context, const dtexl_assembly& assembly, 
             .fragment = bind_stage(context.stages[1], pass),
             .state = context.state};
   const IndexRange vertices =
-      indexed ? bind_indices(context.indices, draw, screen.store, pass)
+      indexed ? bind_indices(context, draw, screen.store, pass)
               : IndexRange{assembly.first, std::int64_t{assembly.first} + assembly.count - 1};
   bind_attributes(context, vertices, draw, screen.store, pass);
   if (is_mesa_clear(context, draw)) {

@@ -53,6 +53,9 @@ struct Context {
   std::vector<VertexElement> elements;
   std::vector<VertexBuffer> vertex_buffers;
   IndexBuffer indices;
+  /// Where the last indexed draw's indices ended, if Mesa uploaded them from the program's memory.
+  std::weak_ptr<Buffer> uploaded_to;
+  std::uint64_t uploaded_end = 0;
   std::shared_ptr<Query> query;
 };
 

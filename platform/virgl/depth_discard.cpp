@@ -64,6 +64,7 @@ std::optional<Bytes> DepthDiscard::present(ResourceId image, ImageRegion region)
     swap_ = {image, region};
   else if (!finished())
     next_.present(image, region);
+  if (frame_++ == last_frame_) pass_on(discarded_);
   return std::nullopt;
 }
 
@@ -71,6 +72,7 @@ void DepthDiscard::finish() { pass_on(swap_.has_value()); }
 
 void DepthDiscard::pass_on(bool discard) {
   if (!pass_) return;
+  if (swap_) discarded_ = discard;
   if (discard) pass_->depth.use.store = 0;
   if (!finished()) next_.apply(std::move(*pass_));
   pass_.reset();

@@ -12,7 +12,8 @@ namespace dtexl::virgl {
 /// here until the buffer's next use proves that to be safe. Frames reach `next` late, and so show no pixels.
 class DepthDiscard : public Backend {
 public:
-  explicit DepthDiscard(Backend& next) : next_(next) {}
+  /// The program may never draw again after `last_frame`, so that one does as the frame before it did.
+  DepthDiscard(Backend& next, std::uint64_t last_frame) : next_(next), last_frame_(last_frame) {}
 
   void apply(const Step& step) override;
   /// A read ends the wait. If `next` has then finished, the result holds nothing.
@@ -33,6 +34,8 @@ private:
   void pass_on(bool discard);
 
   Backend& next_;
+  std::uint64_t last_frame_, frame_ = 0;
+  bool discarded_ = true;  ///< At the latest swap that waited.
   std::optional<Pass> pass_;
   std::vector<Step> before_swap_, after_swap_;  ///< The steps that follow `pass_`.
   std::optional<Present> swap_;

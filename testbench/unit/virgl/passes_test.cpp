@@ -103,6 +103,16 @@ TEST_F(Passes, IndicesAreFoundWhetherOrNotTheirOffsetCountsTheFirst) {
   EXPECT_THAT(top_row(), ElementsAre(red, red, green, green));
 }
 
+TEST_F(Passes, IndicesUploadedAfterOthersAreFoundEvenIfTheirOffsetEqualsWhatTheySkip) {
+  put_rectangle(4, 0, 1);
+  const std::uint32_t indices = buffer(64);
+  put_buffer(indices, 16, {0, 1, 2, 3, 4, 5, 6, 7});
+  command(11, {indices, 4, 16});
+  draw(red, 0, 1);
+  draw(green, 4, 1);
+  EXPECT_THAT(top_row(), ElementsAre(red, red, green, green));
+}
+
 TEST_F(Passes, OnlyRewritingATextureThatWasSampledSplitsThePass) {
   const std::uint32_t first = image(rgba8, 1, 1), second = image(rgba8, 1, 1);
   put_rectangle(4, -0.5F, 1);
@@ -241,7 +251,7 @@ TEST_F(Blits, DepthAndStencilMoveSeparatelyAndBetweenFormats) {
 /// Whether a frame stores its depth, given what comes after the swap.
 bool stores_depth(const std::vector<Step>& later) {
   WatchedBackend backend;
-  DepthDiscard discard(backend);
+  DepthDiscard discard(backend, 9);
   discard.apply(CreateImage{.id = 1});
   discard.apply(CreateImage{.id = 2, .format = DTEXL_FORMAT_Z24S8});
   discard.apply(Pass{1, 1, {{1}}, {2}});
@@ -262,6 +272,20 @@ TEST(DepthAtASwap, IsStoredOnlyIfItsNextUseReadsIt) {
   EXPECT_TRUE(stores_depth({next(DTEXL_LOAD_KEEP, DTEXL_LOAD_CLEAR)}));
   EXPECT_TRUE(stores_depth({next(DTEXL_LOAD_CLEAR, DTEXL_LOAD_KEEP)}));
   EXPECT_TRUE(stores_depth({Pass{1, 1, {{2, DTEXL_FORMAT_RGBA8}}}, Release{2}}));
+}
+
+TEST(DepthAtASwap, InTheLastFrameDoesAsInTheOneBeforeAndWaitsForNothing) {
+  for (const std::uint8_t load : {DTEXL_LOAD_KEEP, DTEXL_LOAD_CLEAR}) {
+    WatchedBackend backend;
+    DepthDiscard discard(backend, 1);
+    discard.apply(CreateImage{.id = 1});
+    discard.apply(CreateImage{.id = 2, .format = DTEXL_FORMAT_Z24S8});
+    for (int frame = 0; frame < 2; ++frame) {
+      discard.apply(Pass{1, 1, {{1}}, {.image = 2, .use = {.load = load, .stencil_load = load, .store = 1}}});
+      discard.present(1, {});
+    }
+    EXPECT_EQ(backend.all<Pass>().at(1).depth.use.store, load == DTEXL_LOAD_KEEP);
+  }
 }
 
 }  // namespace
