@@ -36,7 +36,7 @@ pkg_check_modules(GLES REQUIRED IMPORTED_TARGET egl glesv2)
 add_executable(opengl_program system/opengl_program.c)
 target_link_libraries(opengl_program PRIVATE PkgConfig::GLES Threads::Threads)
 add_dependencies(test_system opengl_program)
-target_link_libraries(test_system PRIVATE PNG::PNG)
+target_link_libraries(test_system PRIVATE dtexl_workload PNG::PNG)
 target_compile_definitions(test_system PRIVATE DTEXL_OPENGL_PROGRAM="$<TARGET_FILE:opengl_program>")
 
 add_test(NAME Piglit.Sample

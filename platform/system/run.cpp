@@ -19,6 +19,16 @@ Measures measure_all(const std::vector<CounterValue>& before, const std::vector<
   return measures;
 }
 
+/// The driver passes on what it is given, so a job that the GPU refuses is the workload's or the config's
+/// fault.
+void blame_input(const WorkloadInfo& workload, std::string_view place, auto&& action) {
+  try {
+    action();
+  } catch (const JobFault& fault) {
+    throw InputError("{}, {}: {}", workload.name, place, fault.what());
+  }
+}
+
 }  // namespace
 
 DriverOptions driver_options(const GpuConfig& gpu) {
@@ -45,11 +55,12 @@ RunResult WorkloadRun::play(Timing timing, unsigned threads, const FrameSink& si
   Driver driver(memory.bytes(), driver_options(config.gpu), renderer);
   const StepSink apply = [&](const Step& step) { driver.apply(step); };
 
-  workload_->prepare(played.first, apply);
-  if (timing == Timing::timed) {
+  blame_input(plan_.workload, fmt::format("before frame {}", played.first), [&] {
+    workload_->prepare(played.first, apply);
     driver.finish();
+  });
+  if (timing == Timing::timed)
     driver.switch_to(gpu.emplace(memory.bytes(), config.gpu, config.dram, threads));
-  }
   const auto read_counters = [&] { return gpu ? gpu->counters() : std::vector<CounterValue>(); };
 
   RunResult result;
@@ -57,8 +68,11 @@ RunResult WorkloadRun::play(Timing timing, unsigned threads, const FrameSink& si
   for (unsigned frame = played.first; frame <= played.last; ++frame) {
     const std::vector<CounterValue> before = read_counters();
     if (frame == plan_.frames.counted().first) after_warmup = before;
-    const ResourceId image = workload_->play(frame, apply);
-    driver.finish();
+    ResourceId image = 0;
+    blame_input(plan_.workload, fmt::format("frame {}", frame), [&] {
+      image = workload_->play(frame, apply);
+      driver.finish();
+    });
 
     result.frames.push_back({frame, frame < plan_.frames.counted().first});
     for (const Measure& m : measure_all(before, read_counters(), config)) {

@@ -49,11 +49,9 @@ void Connection::feed(ByteSpan bytes) {
       position_ += request_.size();
       request_.clear();
     }
-  } catch (const InputError& error) {
+  } catch (const Error& error) {  // A fault of the GPU too: it ran what the stream held.
     throw InputError("frame {}: virgl request at byte {} ({}): {}", screen_.batcher.frames(), position_,
                      request_names[request_number(request_)], error.what());
-  } catch (const SimulationError& error) {
-    throw SimulationError("frame {}: {}", screen_.batcher.frames(), error.what());
   }
 }
 

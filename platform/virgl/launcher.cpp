@@ -22,11 +22,16 @@ constexpr std::chrono::seconds grace{2};
 class PrivateFolder {
 public:
   PrivateFolder() {
-    std::string name = fs::absolute(fs::temp_directory_path()) / "dtexl-XXXXXX";
+    std::error_code error;
+    const fs::path parent = fs::temp_directory_path(error);
+    if (error) throw InputError("cannot use TMPDIR: {}; set it to a folder that exists", error.message());
+    std::string name = fs::absolute(parent) / "dtexl-XXXXXX";
     if (name.find_first_of(" :") != std::string::npos)
       throw InputError("LD_PRELOAD cannot name files in {}; set TMPDIR to a folder with no space or colon",
                        name);
-    if (!mkdtemp(name.data())) throw Error("cannot make the folder {}: {}", name, std::strerror(errno));
+    if (!mkdtemp(name.data()))
+      throw InputError("cannot make the folder {}: {}; set TMPDIR to a folder that you can write", name,
+                       std::strerror(errno));
     path = name;
   }
 

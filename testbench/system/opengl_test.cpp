@@ -8,6 +8,8 @@
 #include <nlohmann/json.hpp>
 #include <span>
 
+#include "platform/workload/dtx/writer.h"
+#include "testbench/support/rectangles.h"
 #include "testbench/system/command_line.h"
 
 namespace dtexl {
@@ -126,6 +128,16 @@ TEST_F(OpenGl, ACaptureThatFailsKeepsTheOldFileAndWritesNoOther) {
   EXPECT_EQ(folder.read("a.dtx"), "old");
 }
 
+TEST_F(OpenGl, PathsOutOfReachAreBadInput) {
+  fs::create_symlink("loop", folder.path() / "loop");
+  EXPECT_THAT(refusal({"capture", "-o", "loop/a.dtx", "--frames=0", "--", "true"}),
+              HasSubstr("cannot write loop/a.dtx"));
+  const Outcome outcome =
+      dtexl({"exec", "--no-xvfb", "--", "env", "TMPDIR=absent", DTEXL_PROGRAM, "exec", "true"});
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("cannot use TMPDIR"));
+}
+
 TEST_F(OpenGl, ExecPassesOnTheStatusAndSaysIfTheModelWasNotUsed) {
   const Outcome outcome = shell("exit 7");
   EXPECT_EQ(outcome.status, 7);
@@ -148,6 +160,27 @@ TEST_F(OpenGl, NoDescendantOutlivesTheProgram) {
 TEST_F(OpenGl, ASignalEndsEvenAProgramThatIgnoresIt) {
   EXPECT_EQ(shell("trap '' TERM; sleep 300 & echo $! >pid; kill -TERM $PPID; wait").status, 128 + SIGTERM);
   EXPECT_FALSE(alive("pid"));
+}
+
+TEST_F(OpenGl, ACaptureWithABadProgramIsBadInputWhicheverLayerFindsIt) {
+  constexpr ResourceId window = 1, bad_program = 2;
+  CaptureWriter writer(folder.path() / "a.dtx");
+  for (const Step& step : rectangle_setup()) writer.write_setup(step);
+  writer.write_setup(CreateImage{.id = window, .width = 8, .height = 8});
+  writer.write_setup(CreateProgram{bad_program, "FRAG\nFROB\nEND\n"});
+  Draw draw = red_square(8, 1);
+  draw.fragment.program = bad_program;
+  writer.write(Pass{8, 8, {{window}}, {}, {draw}});
+  writer.end_frame(window);
+  writer.end_frame(window);
+  writer.commit();
+
+  for (const Words& words : {Words{"info", "a.dtx"}, Words{"render", "a.dtx"}, Words{"simulate", "a.dtx"},
+                             Words{"compare", "a.dtx"}, Words{"simulate", "a.dtx", "--frames=1"}}) {
+    const Outcome outcome = dtexl(words);
+    EXPECT_EQ(outcome.status, 2) << words[0];
+    EXPECT_THAT(outcome.err, HasSubstr("shader line 2"));
+  }
 }
 
 class Trace : public OpenGl, public testing::WithParamInterface<const char*> {

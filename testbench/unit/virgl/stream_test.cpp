@@ -152,6 +152,11 @@ TEST(BadStreams, AreRefusedByName) {
       {"no index buffer is bound", [](FakeMesa& m) { m.draw(red, 0, 1); }},
       {"the texture slot is 32", [](FakeMesa& m) { m.command(10, {1, 31, 0, 0}); }},
       {"shader stage 2", [](FakeMesa& m) { m.shader(2, "GEOM"); }},
+      {"(submit): shader line 2",
+       [](FakeMesa& m) {
+         m.command(31, {m.shader(1, "FRAG\nFROB\nEND\n"), 1});
+         m.draw();
+       }},
       {"query type 2", [](FakeMesa& m) { m.object(9, {2, 0, m.vertices}); }},
       {"there is no context 3", [](FakeMesa& m) { m.command(28, {3}); }}};
   for (const auto& bad : cases) {
@@ -202,7 +207,7 @@ RC_GTEST_PROP(Streams, WithDamagedWordsRunOrAreRefused, ()) {
   Connection connection(screen);
   try {
     connection.feed(*share_bytes(words));
-  } catch (const Error& error) {
+  } catch (const InputError& error) {
     RC_ASSERT(std::string_view(error.what()).starts_with("frame "));
   }
 }
