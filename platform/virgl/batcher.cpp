@@ -19,6 +19,12 @@ void Batcher::before_writing(const Image& image) {
   if (pass_ && (pass_->attaches(*image.id) || pass_->holds(*image.id))) end_pass();
 }
 
+void Batcher::after_release(const Held& resource, std::uint64_t bytes) {
+  if (!pass_ || !resource || !pass_->holds(*resource)) return;
+  pass_->add_retained(bytes);
+  if (pass_->full()) end_pass();
+}
+
 void Batcher::write(Image& image, const ImageRegion& region, Bytes texels) {
   before_writing(image);
   image.mark_written(region.level);

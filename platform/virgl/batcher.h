@@ -19,6 +19,9 @@ public:
   void before_reading(const Image& image, unsigned first_level, unsigned last_level);
   void before_writing(const Image& image);
 
+  /// The program has deleted a resource. The open pass ends if it now keeps too much memory in use.
+  void after_release(const Held& resource, std::uint64_t bytes);
+
   void write(Image& image, const ImageRegion& region, Bytes texels);
   Bytes read(const Image& image, const ImageRegion& region);
   std::uint64_t read_counter(ResourceId counter);

@@ -43,7 +43,7 @@ ResourceId Buffer::upload(std::uint64_t begin, std::uint64_t end, Store& store, 
 
   const bool rename = intersects(read, stale & range);
   if (rename) {
-    pass.add_renamed(size_);
+    pass.add_retained(size_);
     stale = RangeSet(Range(0, bytes_.size()));
     read.clear();
   }

@@ -21,6 +21,8 @@ public:
   ~Buffer();
 
   [[nodiscard]] std::uint64_t size() const { return size_; }
+  /// Null until a draw first reads it.
+  [[nodiscard]] const Held& id() const { return id_; }
 
   /// Each throws InputError for a range that is not within the buffer.
   void check(std::uint64_t offset, std::uint64_t bytes) const;

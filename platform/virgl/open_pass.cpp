@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::uint32_t depth_and_stencil = clear_depth | clear_stencil;
 constexpr std::size_t max_draws = 65536;
-constexpr std::uint64_t max_renamed_bytes = 256 << 20;
+constexpr std::uint64_t max_retained_bytes = 256 << 20;
 
 /// A level that was never written holds zeros, just as a discarded tile does.
 Attachment attach(const Surface& surface) {
@@ -94,7 +94,9 @@ bool OpenPass::changes(ResourceId image, unsigned first_level, unsigned last_lev
   return changed(pass_.depth, depth_and_stencil);
 }
 
-bool OpenPass::full() const { return pass_.draws.size() >= max_draws || renamed_bytes_ >= max_renamed_bytes; }
+bool OpenPass::full() const {
+  return pass_.draws.size() >= max_draws || retained_bytes_ >= max_retained_bytes;
+}
 
 Pass OpenPass::finish() {
   for (std::size_t i = 0; i < pass_.color.size(); ++i) {

@@ -39,7 +39,7 @@ public:
   [[nodiscard]] bool changes(ResourceId image, unsigned first_level, unsigned last_level) const;
 
   /// Counts memory that is in use only because the pass is still open.
-  void add_renamed(std::uint64_t bytes) { renamed_bytes_ += bytes; }
+  void add_retained(std::uint64_t bytes) { retained_bytes_ += bytes; }
   [[nodiscard]] bool full() const;
 
   /// Also updates what the images know of their contents.
@@ -53,7 +53,7 @@ private:
   std::map<ResourceId, Held> held_;
   /// As in Clear::buffers. `touched_` is by draws, `written_` is the part of it that they may change.
   std::uint32_t present_ = 0, cleared_ = 0, touched_ = 0, written_ = 0;
-  std::uint64_t renamed_bytes_ = 0;
+  std::uint64_t retained_bytes_ = 0;
 };
 
 }  // namespace dtexl::virgl

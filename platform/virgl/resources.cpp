@@ -83,7 +83,14 @@ void Resources::create(Words& words) {
 }
 
 void Resources::release(std::uint32_t handle) {
-  if (const BufferPtr released = find_buffer(handle)) buffer_bytes_ -= released->size();
+  if (const BufferPtr buffer = find_buffer(handle)) {
+    buffer_bytes_ -= buffer->size();
+    screen_.batcher.after_release(buffer->id(), buffer->size());
+  } else if (const ImagePtr image = find_image(handle)) {
+    const CreateImage& shape = image->shape;
+    const std::uint64_t texels = std::uint64_t{shape.width} * shape.height * shape.layers;
+    screen_.batcher.after_release(image->id, texels * dtexl_texel_bytes(shape.format));
+  }
   handles_.remove(handle);
 }
 

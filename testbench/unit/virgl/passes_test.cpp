@@ -21,6 +21,19 @@ TEST_F(Passes, DrawsToOneFramebufferShareAPassEvenIfAnotherWasBoundBetween) {
   EXPECT_EQ(passes()[0].draws.size(), 2);
 }
 
+TEST_F(Passes, APassEndsOnceItKeeps256MiBOfDeletedTexturesAlive) {
+  draw();
+  request(3, {image(rgba8, 4096, 4096)});  // No draw has read this one.
+  for (int i = 0; i < 4; ++i) {
+    const std::uint32_t texture = image(rgba8, 4096, 4096);
+    sample(texture);
+    draw();
+    EXPECT_EQ(passes().size(), 0);
+    request(3, {texture});
+  }
+  EXPECT_EQ(passes().size(), 1);
+}
+
 TEST_F(Passes, AFirstClearIsALoadAndALaterOneIsAUtilityDraw) {
   test_depth(true);
   clear(color | z, blue);
