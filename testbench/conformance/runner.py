@@ -13,6 +13,7 @@ from pathlib import Path
 
 from catalog import Test
 
+SCREEN = "1280x1024"
 KEPT_OUTPUT_CHARACTERS = 4000
 TEST_MEMORY_BYTES = 2 << 30  # So that a test that leaks cannot take the host down.
 TIMEOUT_STATUS = 124  # Of timeout(1).
@@ -33,12 +34,13 @@ class Gpu:
 
 
 def softpipe() -> Gpu:
-    return Gpu("softpipe", SOFTPIPE, ("xvfb-run", "--auto-servernum", *SOFTPIPE))
+    xvfb = ("xvfb-run", "--auto-servernum", "--server-args", f"-noreset -screen 0 {SCREEN}x24")
+    return Gpu("softpipe", SOFTPIPE, (*xvfb, *SOFTPIPE))
 
 
 def dtexl(program: Path) -> Gpu:
     start = (str(program), "exec", "-j", "1")
-    return Gpu("dtexl", (*start, "--no-xvfb", "--"), (*start, "--screen", "1280x1024", "--"))
+    return Gpu("dtexl", (*start, "--no-xvfb", "--"), (*start, "--screen", SCREEN, "--"))
 
 
 @dataclass(frozen=True)
