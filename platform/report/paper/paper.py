@@ -6,7 +6,7 @@ import sys
 import tomllib
 from pathlib import Path
 
-from paper_markdown import refreshed
+from paper_markdown import refreshed_page, write_whole
 from paper_results import Paper, PaperError
 from paper_tables import SECTIONS
 
@@ -61,20 +61,6 @@ def study_command(dtexl: str, options: argparse.Namespace, for_study: list[str])
     if options.quick and "--frames" not in given:
         command.append("--frames=0")
     return command
-
-
-def write_whole(path: Path, text: str) -> None:
-    path = path.resolve()
-    partial = path.with_name(f".{path.name}.part")
-    partial.write_bytes(text.encode())
-    partial.replace(path)
-
-
-def refreshed_page(page: Path, tables: dict[str, str]) -> str:
-    try:
-        return refreshed(page.read_bytes().decode(), str(page), tables)
-    except UnicodeDecodeError as error:
-        raise PaperError(f"{page} is not UTF-8 text; give --update a Markdown page") from error
 
 
 def main(dtexl: str, words: list[str]) -> None:

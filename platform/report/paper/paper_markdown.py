@@ -4,6 +4,7 @@ import math
 import re
 import textwrap
 from collections.abc import Callable, Iterable
+from pathlib import Path
 
 from paper_results import PaperError
 
@@ -41,13 +42,13 @@ def table(heading: list[str], rows: Iterable[list[str]], note: str, text_columns
     return f"{''.join(map(line, cells))}\n{textwrap.fill(note, 110, break_on_hyphens=False)}\n"
 
 
-def refreshed(page: str, page_name: str, tables: dict[str, str]) -> str:
-    """Puts each table between its `<!-- paper:NAME -->` and the next `<!-- /paper -->`."""
+def refreshed(page: str, page_name: str, tables: dict[str, str], tag: str) -> str:
+    """Puts each table between its `<!-- TAG:NAME -->` and the next `<!-- /TAG -->`."""
     lines = []
     opened_at = 0
     found = False
     for number, line in enumerate(page.splitlines(keepends=True), 1):
-        marker = re.fullmatch(r"<!--\s*(?:paper:\s*(\S*?)|(/paper))\s*-->", line.strip())
+        marker = re.fullmatch(rf"<!--\s*(?:{tag}:\s*(\S*?)|(/{tag}))\s*-->", line.strip())
         if not marker:
             lines += [] if opened_at else [line]
             continue
@@ -56,7 +57,7 @@ def refreshed(page: str, page_name: str, tables: dict[str, str]) -> str:
             break
         if closes and not opened_at:
             raise PaperError(
-                f"{page_name}:{number}: this marker closes nothing; put <!-- paper:NAME --> before it"
+                f"{page_name}:{number}: this marker closes nothing; put <!-- {tag}:NAME --> before it"
             )
         if not closes and name not in tables:
             raise PaperError(
@@ -66,9 +67,22 @@ def refreshed(page: str, page_name: str, tables: dict[str, str]) -> str:
         opened_at = 0 if closes else number
         found = True
     if opened_at:
-        raise PaperError(f"{page_name}:{opened_at}: this marker is not closed; add <!-- /paper --> after it")
+        raise PaperError(f"{page_name}:{opened_at}: this marker is not closed; add <!-- /{tag} --> after it")
     if not found:
-        raise PaperError(
-            f"{page_name} has no markers; add the lines <!-- paper:headline --> and <!-- /paper -->"
-        )
+        opening = f"<!-- {tag}:{next(iter(tables))} -->"
+        raise PaperError(f"{page_name} has no markers; add the lines {opening} and <!-- /{tag} -->")
     return "".join(lines)
+
+
+def write_whole(path: Path, text: str) -> None:
+    path = path.resolve()
+    partial = path.with_name(f".{path.name}.part")
+    partial.write_bytes(text.encode())
+    partial.replace(path)
+
+
+def refreshed_page(page: Path, tables: dict[str, str], tag: str = "paper") -> str:
+    try:
+        return refreshed(page.read_bytes().decode(), str(page), tables, tag)
+    except UnicodeDecodeError as error:
+        raise PaperError(f"{page} is not UTF-8 text; give --update a Markdown page") from error
