@@ -67,6 +67,9 @@ dtexl_tests(module/memory dtexl_memory systemc_main)
 dtexl_tests(module/gpu dtexl_system systemc_main)
 dtexl_tests(module/validation dtexl_study systemc_main)
 
+add_test(NAME BenchScript COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/bench/bench_test.py $<TARGET_FILE:dtexl>)
+set_tests_properties(BenchScript PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/platform/report/paper)
+
 find_package(benchmark REQUIRED)
 add_executable(bench_speed bench/speed.cpp)
 target_link_libraries(bench_speed PRIVATE dtexl_study benchmark::benchmark nlohmann_json::nlohmann_json)

@@ -45,6 +45,7 @@ expect 3 'caller|info|my scene.glb|' '' info 'my scene.glb'
 
 stand_in ../tools/python3 <<<'printf "%s|" "${@##*/}"'
 expect 0 '-B|paper.py|dtexl|--quick|' '' paper --quick
+expect 0 '-B|bench.py|dtexl|--only|growth|' '' bench --only growth
 
 # Only what is missing is installed, and the tests' packages only for the tests.
 ABSENT='libpng-dev libgtest-dev'
