@@ -36,7 +36,7 @@ void Flusher::step(Cycle now) {
     if (!(port->transfer->store ? store(*port, now) : load(*port, now))) continue;
     port->input.take();
     port->transfer = nullptr;
-    port->next_span = 0;
+    port->next_span = port->next_arrival = 0;
   }
   std::erase_if(active_, [](const Port* port) { return port->transfer == nullptr; });
 
@@ -64,11 +64,10 @@ bool Flusher::load(Port& port, Cycle now) {
     in_flight_.answer(place, surface.arrivals[index]);
     loaded_bytes_ += span.size;
   }
-  Cycle last = 0;
-  for (std::size_t index = 0; index < surface.receivers.size(); ++index) {
-    if ((surface.receivers[index] & port.bank) != 0) last = std::max(last, surface.arrivals[index]);
+  for (std::size_t& index = port.next_arrival; index < surface.receivers.size(); ++index) {
+    if ((surface.receivers[index] & port.bank) != 0 && !reached(surface.arrivals[index], now)) return false;
   }
-  return reached(last, now);
+  return true;
 }
 
 bool Flusher::store(Port& port, Cycle now) {

@@ -35,6 +35,7 @@ private:
     BankMask bank;
     const TransferItem* transfer = nullptr;
     std::size_t next_span = 0;
+    std::size_t next_arrival = 0;
     std::uint64_t read_out = 0;  ///< When the bank's port is free, in the time that one byte takes.
   };
 

@@ -99,10 +99,10 @@ void CaptureWriter::end_frame(ResourceId image) {
     throw InputError("frame {} is in image {}, which does not exist", s.header.frames, image);
   }
   s.add_to_frames(s.encoder.record(RecordTag::end_of_frame, image));
-  if (s.header.frames++ == 0) {
-    s.header.width = shown->second.width;
-    s.header.height = shown->second.height;
-  }
+  // The last frame's size stands, since a program's first is often drawn before its window has its own.
+  ++s.header.frames;
+  s.header.width = shown->second.width;
+  s.header.height = shown->second.height;
   s.at_end_of_frame = true;
 }
 

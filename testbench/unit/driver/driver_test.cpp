@@ -186,7 +186,7 @@ TEST_F(DriverBench, ViewsAreCutToTheImageAndOnlyDisplaysIgnoreTheLayout) {
 TEST(Driver, OptionsSetTheLayoutAndTheParameterBuffer) {
   const MemoryImage memory(8 << 20);
   Spy spy(memory.bytes());
-  Driver driver(memory.bytes(), {DTEXL_LAYOUT_LINEAR, 6400}, spy);
+  Driver driver(memory.bytes(), {.texture_layout = DTEXL_LAYOUT_LINEAR, .parameter_buffer_bytes = 6400}, spy);
   driver.apply(CreateImage{.id = target, .width = 8, .height = 8});
   driver.apply(pass_of({}));
   driver.finish();
