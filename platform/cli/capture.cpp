@@ -30,7 +30,8 @@ int capture(const Arguments& arguments) {
   if (!frames) throw InputError("capture needs --frames A-B, the frames to save");
 
   virgl::Launcher launcher(read_launch(arguments));
-  Recorder recorder(file, frames->first, frames->last, read_threads(arguments));
+  Recorder recorder(file, frames->first, frames->last, read_threads(arguments),
+                    arguments.has(replace_option));
   virgl::DepthDiscard backend(recorder, frames->last);
   const virgl::Ending ending = launcher.run(backend);
   backend.finish();

@@ -6,7 +6,8 @@
 
 namespace dtexl {
 
-Allocator::Allocator(std::uint64_t size_bytes) : limit_(std::min(size_bytes, address_limit)) {}
+Allocator::Allocator(std::uint64_t size_bytes, std::string_view way_out)
+    : limit_(std::min(size_bytes, address_limit)), way_out_(way_out) {}
 
 AddressRange Allocator::allocate(std::uint64_t bytes, std::string_view what) {
   const std::uint64_t size = round_up(std::clamp<std::uint64_t>(bytes, 1, address_limit), line_bytes);
@@ -17,9 +18,8 @@ AddressRange Allocator::allocate(std::uint64_t bytes, std::string_view what) {
     return {hole.address, size};
   }
   if (top_ + size > limit_) {
-    throw InputError(
-        "{} needs {} bytes, but {} of the {} MiB of simulated memory are taken; raise dram.size_mib", what,
-        bytes, top_ >> 20, limit_ >> 20);
+    throw InputError("{} needs {} bytes, but {} of the {} MiB of simulated memory are taken; {}", what, bytes,
+                     top_ >> 20, limit_ >> 20, way_out_);
   }
   return {std::exchange(top_, top_ + size), size};
 }

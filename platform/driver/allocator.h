@@ -13,7 +13,8 @@ namespace dtexl {
 /// then memory past every block, so that addresses do not depend on the size of the space.
 class Allocator {
 public:
-  explicit Allocator(std::uint64_t size_bytes);
+  /// `way_out` ends the error for a full memory, and must outlive the allocator.
+  explicit Allocator(std::uint64_t size_bytes, std::string_view way_out = "release some");
 
   /// Throws InputError, naming `what`, if there is no room.
   AddressRange allocate(std::uint64_t bytes, std::string_view what);
@@ -26,6 +27,7 @@ private:
   void remove_hole(AddressRange hole);
 
   Address limit_;
+  std::string_view way_out_;
   Address top_ = line_bytes;  ///< Where the last block ends.
   std::map<Address, std::uint64_t> holes_;
   std::set<std::pair<std::uint64_t, Address>> holes_by_size_;

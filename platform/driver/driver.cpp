@@ -46,7 +46,7 @@ Driver::Driver(std::span<std::uint8_t> memory, const DriverOptions& options, Dev
       texture_layout_(options.texture_layout),
       compression_(options.texture_compression),
       device_(&device),
-      allocator_(memory.size()),
+      allocator_(memory.size(), options.if_memory_is_full),
       parameter_buffer_(allocator_.allocate(options.parameter_buffer_bytes, "the parameter buffer")) {}
 
 void Driver::apply(const Step& step) {

@@ -18,6 +18,7 @@ struct DriverOptions {
   dtexl_layout texture_layout = DTEXL_LAYOUT_MORTON;
   TextureCompression texture_compression = TextureCompression::none;
   std::uint64_t parameter_buffer_bytes = std::uint64_t{256} << 20;
+  std::string_view if_memory_is_full = "raise dram.size_mib";  ///< The error's way out.
 };
 
 /// A frame as a display shows it: RGB, 8 bits a channel, top row first.

@@ -2,10 +2,15 @@
 
 #include <cstdint>
 #include <optional>
+#include <string_view>
 
 #include "platform/workload/step.h"
 
 namespace dtexl {
+
+/// A live program runs on no machine config, so no parameter gives it more memory.
+constexpr std::string_view use_less_memory =
+    "that size is fixed, so make the program keep fewer or smaller textures and buffers";
 
 /// Where an OpenGL program's work goes, once its commands have become steps.
 class Backend {

@@ -71,7 +71,7 @@ public:
     file_.end_frame(image);
   }
 
-  void commit() { file_.commit(); }
+  void commit(bool replace) { file_.commit(replace); }
 
 private:
   void save(ResourceId id, bool with_contents) {
@@ -119,24 +119,25 @@ struct Recorder::State {
   std::filesystem::path path;
   unsigned first_frame, last_frame;
   std::uint64_t frame = 0;
-  bool saved = false;
+  bool replace = false, saved = false;
 
   MemoryImage memory{memory_bytes};
   RenderDevice device;
-  Driver driver{memory.bytes(), {}, device};
+  Driver driver{memory.bytes(), {.if_memory_is_full = use_less_memory}, device};
   Creations creations;
   Backlog backlog;
   std::optional<Take> take;
 };
 
 Recorder::Recorder(const std::filesystem::path& path, unsigned first_frame, unsigned last_frame,
-                   unsigned threads) {
+                   unsigned threads, bool replace) {
   if (first_frame > last_frame) {
     throw InputError("the frames {}-{} run backwards; give the earlier one first", first_frame, last_frame);
   }
   // A bad path must show now, but nothing should lie on disk through the wait for the first frame.
   std::make_unique<CaptureWriter>(path).reset();
   state_ = std::make_unique<State>(path, first_frame, last_frame, threads);
+  state_->replace = replace;
   state_->start_frame();
 }
 
@@ -175,7 +176,7 @@ std::optional<Bytes> Recorder::present(ResourceId image, ImageRegion region) {
   }
   if (s.take) s.take->end_frame(image);
   if (s.take && s.frame == s.last_frame) {
-    s.take->commit();
+    s.take->commit(s.replace);
     s.take.reset();
     s.saved = true;
   }

@@ -14,7 +14,9 @@ namespace dtexl {
 class Recorder : public Backend {
 public:
   /// Frames count presents from 0, and both ends are kept. Throws InputError if `path` cannot be written.
-  Recorder(const std::filesystem::path& path, unsigned first_frame, unsigned last_frame, unsigned threads);
+  /// Unless `replace`, the last present throws it too if a file has that name by then.
+  Recorder(const std::filesystem::path& path, unsigned first_frame, unsigned last_frame, unsigned threads,
+           bool replace = false);
   ~Recorder() override;
 
   void apply(const Step& step) override;

@@ -28,7 +28,7 @@ private:
 
   MemoryImage memory_{std::uint64_t{8} << 30};
   RenderDevice device_;
-  Driver driver_{memory_.bytes(), {}, device_};
+  Driver driver_{memory_.bytes(), {.if_memory_is_full = use_less_memory}, device_};
 };
 
 }  // namespace dtexl

@@ -112,7 +112,17 @@ void ContainerWriter::write_block() {
   block_used_ = 0;
 }
 
-void ContainerWriter::commit(CaptureHeader header) {
+/// Only one writer can create the name. Unlike RENAME_NOREPLACE, this also works on NFS.
+void ContainerWriter::claim_name() const {
+  const Owned<std::FILE, std::fclose> empty(std::fopen(path_.c_str(), "wbxe"));
+  if (!empty && errno == EEXIST) {
+    throw InputError("{} appeared during the capture; choose another name, or pass --force to replace it",
+                     path_.string());
+  }
+  check(empty != nullptr);
+}
+
+void ContainerWriter::commit(CaptureHeader header, bool replace) {
   compress({}, ZSTD_e_end);
   write_block();
   header.body_bytes = body_bytes_;
@@ -123,8 +133,9 @@ void ContainerWriter::commit(CaptureHeader header) {
 
   std::FILE* file = file_.get();
   check(std::fseek(file, 0, SEEK_SET) == 0 && std::fwrite(bytes.data(), bytes.size(), 1, file) == 1 &&
-        std::fflush(file) == 0 && fsync(fileno(file)) == 0 &&
-        std::rename(temporary_.c_str(), path_.c_str()) == 0);
+        std::fflush(file) == 0 && fsync(fileno(file)) == 0);
+  if (!replace) claim_name();
+  check(std::rename(temporary_.c_str(), path_.c_str()) == 0);
   file_.reset();
 }
 

@@ -48,12 +48,13 @@ public:
 
   void write(std::span<const std::uint8_t> bytes);
 
-  /// Fills in the header's size and hash, and gives the file its name.
-  void commit(CaptureHeader header);
+  /// Fills in the header's size and hash, and gives the file its name, which must be free unless `replace`.
+  void commit(CaptureHeader header, bool replace = true);
 
 private:
   void compress(std::span<const std::uint8_t> bytes, ZSTD_EndDirective directive);
   void write_block();
+  void claim_name() const;
   void check(bool succeeded) const;
 
   std::filesystem::path path_, temporary_;

@@ -106,7 +106,7 @@ void CaptureWriter::end_frame(ResourceId image) {
   s.at_end_of_frame = true;
 }
 
-void CaptureWriter::commit() {
+void CaptureWriter::commit(bool replace) {
   State& s = *state_;
   if (!s.at_end_of_frame) throw std::logic_error("a capture must end with the end of a frame");
   s.file.write(s.encoder.record(RecordTag::end_of_setup));
@@ -118,7 +118,7 @@ void CaptureWriter::commit() {
     s.file.write(piece);
     s.spool_bytes -= piece.size();
   }
-  s.file.commit(s.header);
+  s.file.commit(s.header, replace);
 }
 
 }  // namespace dtexl

@@ -25,7 +25,8 @@ public:
   void end_frame(ResourceId image);
 
   /// Call straight after the last `end_frame`, and nothing after it.
-  void commit();
+  /// Unless `replace`, throws InputError if a file has the name already.
+  void commit(bool replace = true);
 
 private:
   struct State;

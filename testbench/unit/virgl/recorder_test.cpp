@@ -8,6 +8,7 @@
 #include "models/base/memory_image.h"
 #include "platform/driver/driver.h"
 #include "platform/virgl/backlog.h"
+#include "platform/virgl/render_backend.h"
 #include "platform/workload/dtx/reader.h"
 #include "testbench/support/rectangles.h"
 #include "testbench/support/scratch_folder.h"
@@ -139,7 +140,7 @@ struct Machine {
 class Recording : public testing::Test {
 protected:
   void start(unsigned first, unsigned last) {
-    recorder.emplace(path, first, last, 1);
+    recorder.emplace(path, first, last, 1, true);
     for (const Step& step : setup()) recorder->apply(step);
   }
 
@@ -273,6 +274,34 @@ TEST_F(Recording, AProgramThatEndsEarlyLeavesNoFile) {
   for (int i = 0; i < 3; ++i) frame({});
   EXPECT_THAT([&] { recorder->finish(); }, testing::ThrowsMessage<InputError>(HasSubstr("drawing 3 frames")));
   EXPECT_THAT(folder.names(), ElementsAre());
+}
+
+TEST_F(Recording, AFileThatAppearsMeanwhileIsReplacedOnlyOnRequest) {
+  const auto rival = [&](bool replace) {
+    auto other = std::make_unique<Recorder>(path, 0, 0, 1, replace);
+    for (const Step& step : setup()) other->apply(step);
+    other->apply(draw_to(cleared(window), red_square(8, 20)));
+    return other;
+  };
+  auto polite = rival(false), forced = rival(true);
+  start(0, 0);
+  frame({draw_to(cleared(window), red_square(8, 10))});
+  EXPECT_THAT([&] { polite->present(window, whole); },
+              testing::ThrowsMessage<InputError>(HasSubstr("--force")));
+  polite.reset();
+  EXPECT_EQ(replay().at(0).at(0), 10);
+  forced->present(window, whole);
+  EXPECT_EQ(replay().at(0).at(0), 20);
+  EXPECT_THAT(folder.names(), ElementsAre("game.dtx"));
+}
+
+TEST_F(Recording, AFullMemoryIsNotBlamedOnAParameter) {
+  start(0, 0);
+  RenderBackend exec(1);
+  for (Backend* backend : std::initializer_list<Backend*>{&*recorder, &exec}) {
+    EXPECT_THAT([&] { backend->apply(CreateBuffer{999, UINT64_MAX}); },
+                testing::ThrowsMessage<InputError>(HasSubstr("fewer or smaller textures")));
+  }
 }
 
 TEST_F(Recording, ABadPathOrRangeIsRefusedAtOnce) {
