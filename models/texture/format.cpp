@@ -12,7 +12,8 @@ namespace {
 using enum Encoding;
 
 constexpr Channel none{}, byte0{0, 8}, byte1{8, 8}, byte2{16, 8}, byte3{24, 8};
-constexpr std::array<Channel, 4> rgba16{{{0, 16}, {16, 16}, {32, 16}, {48, 16}}};
+constexpr Channel half0{0, 16}, half1{16, 16}, half2{32, 16}, half3{48, 16};
+constexpr Channel word0{0, 32}, word1{32, 32}, word2{64, 32}, word3{96, 32};
 
 constexpr Format table[] = {
     {DTEXL_FORMAT_R8, "R8", unorm, {byte0}},
@@ -36,9 +37,20 @@ constexpr Format table[] = {
     {DTEXL_FORMAT_Z24S8, "Z24S8", unorm, {}, {0, 24}, byte3},
     {DTEXL_FORMAT_S8Z24, "S8Z24", unorm, {}, {8, 24}, byte0},
     {DTEXL_FORMAT_Z32F, "Z32F", floating, {}, {0, 32}},
-    {DTEXL_FORMAT_RGBA16, "RGBA16", unorm, rgba16},
-    {DTEXL_FORMAT_RGBA16F, "RGBA16F", floating, rgba16},
-    {DTEXL_FORMAT_RGBA32F, "RGBA32F", floating, {{{0, 32}, {32, 32}, {64, 32}, {96, 32}}}},
+    {DTEXL_FORMAT_RGBA16, "RGBA16", unorm, {half0, half1, half2, half3}},
+    {DTEXL_FORMAT_RGBA16F, "RGBA16F", floating, {half0, half1, half2, half3}},
+    {DTEXL_FORMAT_RGBA32F, "RGBA32F", floating, {word0, word1, word2, word3}},
+    {DTEXL_FORMAT_B5G5R5X1, "B5G5R5X1", unorm, {{{10, 5}, {5, 5}, {0, 5}}}},
+    {DTEXL_FORMAT_B4G4R4X4, "B4G4R4X4", unorm, {{{8, 4}, {4, 4}, {0, 4}}}},
+    {DTEXL_FORMAT_R16, "R16", unorm, {half0}},
+    {DTEXL_FORMAT_RG16, "RG16", unorm, {half0, half1}},
+    {DTEXL_FORMAT_RGBX16, "RGBX16", unorm, {half0, half1, half2}},
+    {DTEXL_FORMAT_R16F, "R16F", floating, {half0}},
+    {DTEXL_FORMAT_RG16F, "RG16F", floating, {half0, half1}},
+    {DTEXL_FORMAT_RGBX16F, "RGBX16F", floating, {half0, half1, half2}},
+    {DTEXL_FORMAT_R32F, "R32F", floating, {word0}},
+    {DTEXL_FORMAT_RG32F, "RG32F", floating, {word0, word1}},
+    {DTEXL_FORMAT_RGBX32F, "RGBX32F", floating, {word0, word1, word2}},
 };
 
 void check_shape(const dtexl_image& image) {

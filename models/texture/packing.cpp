@@ -77,7 +77,7 @@ HWY_NOINLINE void pack_vectors(const Format& format, const InputPlanes& rgba, st
     Words words{ints(0), ints(0), ints(0), ints(0)};
     if (format.stencil.bits != 0) {
       words[0] = load_words(texel_bytes, texels + i * texel_bytes)[0] & ints(bits_in_word(format.stencil));
-    } else if (texel_bytes == 4 && format.depth.bits == 0 && !stored[3]) {
+    } else if (texel_bytes == 4 && format.rgba[0].bits == 8 && !stored[3]) {
       words[0] = ints(bits_in_word({24, 8}));
     }
     for (unsigned c = 0; c < 4; ++c) {

@@ -81,7 +81,7 @@ TEST_F(OpenGl, DesktopOpenGlIsVersion21WithoutPretendedCompression) {
   const std::string out = succeed({"exec", "--", "glxinfo"});
   EXPECT_THAT(out, HasSubstr("OpenGL version string: 2.1 Mesa"));
   EXPECT_THAT(out, HasSubstr("OpenGL shading language version string: 1.20"));
-  EXPECT_THAT(out, testing::Not(testing::ContainsRegex("s3tc|_dxt|_ETC|_astc|_rgtc|timer_query")));
+  EXPECT_THAT(out, testing::Not(testing::ContainsRegex("s3tc|_dxt|_ETC|_astc|_rgtc|_bptc|timer_query")));
 }
 
 TEST_F(OpenGl, TheDisplayIsClosedToThoseWithoutItsCookie) {

@@ -64,6 +64,16 @@ TEST(Format, ChannelsLieWhereTheNameSays) {
       {DTEXL_FORMAT_Z32F, 0x3e4ccccd},
       {DTEXL_FORMAT_RGBA16, 0xcccc999966663333},
       {DTEXL_FORMAT_RGBA16F, 0x3a6638cd36663266},
+      {DTEXL_FORMAT_B5G5R5X1, 6 << 10 | 12 << 5 | 19},
+      {DTEXL_FORMAT_B4G4R4X4, 0x369},
+      {DTEXL_FORMAT_R16, 0x3333},
+      {DTEXL_FORMAT_RG16, 0x66663333},
+      {DTEXL_FORMAT_RGBX16, 0x999966663333},
+      {DTEXL_FORMAT_R16F, 0x3266},
+      {DTEXL_FORMAT_RG16F, 0x36663266},
+      {DTEXL_FORMAT_RGBX16F, 0x38cd36663266},
+      {DTEXL_FORMAT_R32F, 0x3e4ccccd},
+      {DTEXL_FORMAT_RG32F, 0x3ecccccd3e4ccccd},
   };
   for (const auto& [format, texel] : cases) EXPECT_EQ(packed(format, color), texel) << format_of(format).name;
 }

@@ -29,6 +29,19 @@ TEST_F(Stream, TheHandshakeChoosesVersionZeroAndSendsBothCapabilitySets) {
   EXPECT_EQ(replies(), (Message{309, 1} + Message(second.begin() + 2, second.begin() + 2 + 308 / 4)));
 }
 
+TEST_F(Stream, WideFormatsWithoutAlphaAreOfferedAndKeptAtTheirOwnSize) {
+  request(1, {});
+  const Message caps = replies();
+  constexpr std::uint32_t r32f = 28, rg16 = 49, rg16f = 92, color_targets = 2 + 1 + 16;
+  for (const auto& [format, texel] : {std::pair{r32f, word(1)}, {rg16, 0xffffU}, {rg16f, 0x3c00U}}) {
+    EXPECT_TRUE(caps.at(color_targets + format / 32) >> format % 32 & 1);
+    const std::uint32_t wide = image(format, size, size);
+    command(5, {1, 0, object(8, {wide, format, 0, 0})});
+    draw(red);
+    EXPECT_THAT(read(wide, {.width = size}), Each(texel));
+  }
+}
+
 TEST_F(Stream, ASwapEndsAFrameAndGetsItsPixelsAfterItsWait) {
   draw(green);
   const Message reply = swap();
