@@ -66,7 +66,7 @@ ColorWrite decode_write(const dtexl_state& state, unsigned target, unsigned port
     if (!floating) write.logic_op = state.blend.logic_op;
   }
   for (unsigned c = 0; c < 4; ++c) {
-    write.constant[c] = write.clamped ? saturate(state.blend.constant[c]) : state.blend.constant[c];
+    write.constant[c] = floating ? state.blend.constant[c] : saturate(state.blend.constant[c]);
     const bool repeats_red = (c == 1 || c == 2) && format.rgba[c] == format.rgba[0];
     if (!repeats_red && !(write.blend.write_mask >> c & 1)) set_channel(write.masked, format.rgba[c]);
   }

@@ -229,6 +229,25 @@ TEST(Blending, SrgbBlendsInLinearAndAMissingAlphaIsOne) {
       51);
 }
 
+TEST(Blending, AMissingAlphaIsOneAtEveryPrecision) {
+  const dtexl_blend_state times_alpha{.targets = {{1, 0, 0, DTEXL_FACTOR_DST_ALPHA, 0, 0, 0, 0xf}}};
+  EXPECT_EQ(blended<float>(DTEXL_FORMAT_R32F, times_alpha), destination[0]);
+  EXPECT_EQ(blended<Vec4>(DTEXL_FORMAT_RGBX32F, times_alpha)[2], destination[2]);
+  EXPECT_EQ(blended<std::uint32_t>(DTEXL_FORMAT_RG16, times_alpha), 0x66663333);
+  EXPECT_EQ(blended<std::uint16_t>(DTEXL_FORMAT_B5G5R5X1, times_alpha), 6 << 10 | 12 << 5 | 25);
+}
+
+TEST(Blending, ClampingFragmentsLeavesAFloatTargetsConstantAlone) {
+  Scene scene(1, 1);
+  Draw draw = scene.rectangle(scene.screen(), Vec4{4, 0.5F, 0, 0});
+  draw.state.raster.flags |= DTEXL_RASTER_CLAMP_FRAGMENT_COLORS;
+  draw.state.blend = {.targets = {{1, 0, DTEXL_FACTOR_CONST_COLOR, 0, 0, 0, 0, 0xf}}};
+  std::ranges::fill(draw.state.blend.constant, 3.0F);
+  const ResourceId target = scene.target(DTEXL_FORMAT_RGBA32F);
+  scene.pass(target, 0, {draw});
+  EXPECT_EQ(Bench(scene).read<Vec4>(target).at(0, 0), (Vec4{1 * 3, 0.5F * 3, 0, 0}));
+}
+
 TEST(Blending, MasksAndLogicOperationsWorkOnTheTargetsBits) {
   EXPECT_EQ(blended<Rgba8>(DTEXL_FORMAT_BGRA8, {.targets = {{.write_mask = 0b0010}}}),
             (Rgba8{204, 128, 51, 153}));
