@@ -57,13 +57,16 @@ public:
 
   Spending raster() const {
     const double setup_pj = cost_.setup_madds * fp32_madd_pj();
-    return logic(setup_pj, count("geometry.primitives"), 1) + logic(setup_pj, count("tiler.entries"), 1) +
-           logic(cost_.raster_adds * cost_.fp32_add_pj, count("raster.quads"), gpu_.raster.quads_per_cycle);
+    const unsigned quads_per_cycle = round_up(gpu_.raster.quads_per_cycle, gpu_.rasterizers());
+    return logic(setup_pj, count("geometry.primitives"), 1) +
+           logic(setup_pj, count("tiler.entries"), gpu_.rasterizers()) +
+           logic(cost_.raster_adds * cost_.fp32_add_pj, count("raster.quads"), quads_per_cycle);
   }
 
   Spending queues() const {
     return queue(gpu_.geometry.queue_primitives, cost_.primitive_bytes, 1, count("tiler.primitives")) +
-           queue(gpu_.tile.queue_primitives, cost_.primitive_bytes, 1, count("tiler.entries")) +
+           queue(gpu_.tile.queue_primitives, cost_.primitive_bytes, gpu_.rasterizers(),
+                 count("tiler.entries")) +
            queue(gpu_.pipeline.queue_quads, cost_.quad_bytes, cores_, count("raster.quads")) +
            queue(gpu_.pipeline.core_queue_quads, cost_.quad_bytes, 2 * cores_,
                  count("shader.quads") + count("blend.quads"));

@@ -112,7 +112,8 @@ def memory(paper: Paper) -> str:
         (
             "Cold, replica and repeat are shares of the L1s' misses: no L1 had missed on the line in that"
             " pass, only others had, or this one had. Utilisation is the share of the peak rate, over the"
-            " whole frame."
+            " whole frame. The L1s holding a line are counted at each miss, so a line that all four fetch in"
+            " turn averages 2.5."
         ),
     )
 
@@ -201,17 +202,17 @@ def mappings(paper: Paper) -> str:
 def energy(paper: Paper) -> str:
     study = paper.headline
 
-    def mean(machine: str, unit: str) -> float:
-        return arithmetic_mean(study.values(machine, lambda run: run.per_frame(f"energy.{unit}_uj")))
+    def spent(machine: str, unit: str) -> list[float]:
+        return study.values(machine, lambda run: run.per_frame(f"energy.{unit}_uj"))
+
+    def relative(machine: str, unit: str, to: str) -> float:
+        return arithmetic_mean(list(map(quotient, spent(machine, unit), spent("baseline", to))))
 
     def row(unit: str) -> list[str]:
-        before, after, whole = mean("baseline", unit), mean("dtexl", unit), mean("baseline", "gpu")
-        shares = (
-            ["", ""]
-            if unit.startswith("dram")
-            else [percent(quotient(before, whole)), change(1 + quotient(after - before, whole))]
-        )
-        return [unit, tenths(before), tenths(after), change(quotient(after, before)), *shares]
+        before, after = relative("baseline", unit, "gpu"), relative("dtexl", unit, "gpu")
+        shares = ["", ""] if unit.startswith("dram") else [percent(before), change(1 + after - before)]
+        means = (tenths(arithmetic_mean(spent(machine, unit))) for machine in ("baseline", "dtexl"))
+        return [unit, *means, change(relative("dtexl", unit, unit)), *shares]
 
     units = [
         name.removeprefix("energy.").removesuffix("_uj")
@@ -222,8 +223,8 @@ def energy(paper: Paper) -> str:
         ["Unit", "baseline, µJ", "dtexl, µJ", "Change", "Share of the GPU", "Change in the GPU"],
         map(row, units),
         (
-            "Energy a frame, as an arithmetic mean, in which heavier workloads weigh more. The units sum to"
-            " `gpu`, as do `gpu_dynamic` and `gpu_static`. DRAM is apart."
+            "Arithmetic means. The heaviest workloads dominate the energy a frame; in the percentages each"
+            " weighs the same. The units sum to `gpu`, as do `gpu_dynamic` and `gpu_static`. DRAM is apart."
         ),
     )
 

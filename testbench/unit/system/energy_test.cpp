@@ -94,6 +94,14 @@ TEST(Energy, OfTheRasterPipeline) {
   EXPECT_THAT(mw("banks", config), about(4 * 0.6 + 2.2));
 }
 
+TEST(Energy, CoresThatTakeWholeTilesEachLeakForARasterizer) {
+  Config whole;
+  whole.gpu.scheduler.dispatch = Dispatch::tiles;
+  // Three more set-up units of 64 multiply-adds, and three more queues of 2 KiB.
+  EXPECT_THAT(mw("raster", whole) - mw("raster"), about(3 * 64 * (3.7 + 0.9) * 0.088));
+  EXPECT_THAT(mw("queues", whole) - mw("queues"), about(3 * 1.2 / 4));
+}
+
 TEST(Energy, OfDramIsApartFromTheGpus) {
   const std::map<std::string, double> traffic{{"dram.read_bytes", 64}, {"dram.write_bytes", 36}};
   EXPECT_THAT(pj("dram", traffic), about(800 * 8));
