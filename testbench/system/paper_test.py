@@ -82,7 +82,7 @@ class PaperScript(unittest.TestCase):
             ("The named configs", 6),
             ("Groupings", 10),
             ("Mappings", 10),
-            ("Sensitivity", 17),
+            ("Sensitivity", 20),
         ]:
             self.assertEqual(len(rows(self.summary, title)), count, title)
         self.assertEqual(rows(self.summary, "Mappings")["upper-bound"][-1], "100.0%")
