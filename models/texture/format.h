@@ -42,9 +42,10 @@ struct Format {
   }
 };
 
+/// Those that are not compressed.
 std::span<const Format> formats();
 
-/// Throws JobFault for a value that is no format.
+/// Throws JobFault for a value that is no format. A compressed one has the channels that it decodes to.
 const Format& format_of(unsigned id);
 
 /// With all its levels and layers. Texels are found by signed 32-bit offsets.

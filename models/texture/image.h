@@ -51,7 +51,61 @@ enum dtexl_format {
   DTEXL_FORMAT_RGBX16F = 0x0804,
   DTEXL_FORMAT_RG32F = 0x0805,
   DTEXL_FORMAT_RGBA32F = 0x1001,
-  DTEXL_FORMAT_RGBX32F = 0x1002
+  DTEXL_FORMAT_RGBX32F = 0x1002,
+
+  /* Compressed, and only for sampling. Bit 7 is set, and the high byte is the size of a block of 4x4. */
+  DTEXL_FORMAT_ETC1 = 0x0880,
+  DTEXL_FORMAT_ETC2_RGB8 = 0x0881,
+  DTEXL_FORMAT_ETC2_RGB8_SRGB = 0x0882,
+  DTEXL_FORMAT_ETC2_RGB8A1 = 0x0883,
+  DTEXL_FORMAT_ETC2_RGB8A1_SRGB = 0x0884,
+  DTEXL_FORMAT_EAC_R11 = 0x0885,
+  DTEXL_FORMAT_EAC_R11_SNORM = 0x0886,
+  DTEXL_FORMAT_DXT1_RGB = 0x0887,
+  DTEXL_FORMAT_DXT1_RGB_SRGB = 0x0888,
+  DTEXL_FORMAT_DXT1_RGBA = 0x0889,
+  DTEXL_FORMAT_DXT1_RGBA_SRGB = 0x088a,
+  DTEXL_FORMAT_RGTC1 = 0x088b,
+  DTEXL_FORMAT_RGTC1_SNORM = 0x088c,
+  DTEXL_FORMAT_ETC2_RGBA8 = 0x1080,
+  DTEXL_FORMAT_ETC2_RGBA8_SRGB = 0x1081,
+  DTEXL_FORMAT_EAC_RG11 = 0x1082,
+  DTEXL_FORMAT_EAC_RG11_SNORM = 0x1083,
+  DTEXL_FORMAT_DXT3 = 0x1084,
+  DTEXL_FORMAT_DXT3_SRGB = 0x1085,
+  DTEXL_FORMAT_DXT5 = 0x1086,
+  DTEXL_FORMAT_DXT5_SRGB = 0x1087,
+  DTEXL_FORMAT_RGTC2 = 0x1088,
+  DTEXL_FORMAT_RGTC2_SNORM = 0x1089,
+  /* Bit 6 is set too, and the lowest four bits give the shape of a block. LDR only. */
+  DTEXL_FORMAT_ASTC_4X4 = 0x10c0,
+  DTEXL_FORMAT_ASTC_5X4 = 0x10c1,
+  DTEXL_FORMAT_ASTC_5X5 = 0x10c2,
+  DTEXL_FORMAT_ASTC_6X5 = 0x10c3,
+  DTEXL_FORMAT_ASTC_6X6 = 0x10c4,
+  DTEXL_FORMAT_ASTC_8X5 = 0x10c5,
+  DTEXL_FORMAT_ASTC_8X6 = 0x10c6,
+  DTEXL_FORMAT_ASTC_8X8 = 0x10c7,
+  DTEXL_FORMAT_ASTC_10X5 = 0x10c8,
+  DTEXL_FORMAT_ASTC_10X6 = 0x10c9,
+  DTEXL_FORMAT_ASTC_10X8 = 0x10ca,
+  DTEXL_FORMAT_ASTC_10X10 = 0x10cb,
+  DTEXL_FORMAT_ASTC_12X10 = 0x10cc,
+  DTEXL_FORMAT_ASTC_12X12 = 0x10cd,
+  DTEXL_FORMAT_ASTC_4X4_SRGB = 0x10d0,
+  DTEXL_FORMAT_ASTC_5X4_SRGB = 0x10d1,
+  DTEXL_FORMAT_ASTC_5X5_SRGB = 0x10d2,
+  DTEXL_FORMAT_ASTC_6X5_SRGB = 0x10d3,
+  DTEXL_FORMAT_ASTC_6X6_SRGB = 0x10d4,
+  DTEXL_FORMAT_ASTC_8X5_SRGB = 0x10d5,
+  DTEXL_FORMAT_ASTC_8X6_SRGB = 0x10d6,
+  DTEXL_FORMAT_ASTC_8X8_SRGB = 0x10d7,
+  DTEXL_FORMAT_ASTC_10X5_SRGB = 0x10d8,
+  DTEXL_FORMAT_ASTC_10X6_SRGB = 0x10d9,
+  DTEXL_FORMAT_ASTC_10X8_SRGB = 0x10da,
+  DTEXL_FORMAT_ASTC_10X10_SRGB = 0x10db,
+  DTEXL_FORMAT_ASTC_12X10_SRGB = 0x10dc,
+  DTEXL_FORMAT_ASTC_12X12_SRGB = 0x10dd
 };
 
 enum dtexl_image_kind {
@@ -68,7 +122,8 @@ enum dtexl_layout {
   DTEXL_LAYOUT_LINEAR  /* rows, with a pitch that is a multiple of a line */
 };
 
-/* Changes only which lines a texture read touches, not how the texels are stored. */
+/* Changes only which lines a texture read touches, not how the texels are stored. It has no effect on an
+ * image whose format is compressed. */
 enum dtexl_compression {
   DTEXL_UNCOMPRESSED,
   DTEXL_BLOCKS_4X4_64_BITS,
@@ -150,17 +205,35 @@ typedef struct dtexl_texture {
 } dtexl_texture;
 
 /* Where one level lies. A texel is at
- * address + layer * layer_bytes + dtexl_row_offset(y) + dtexl_column_offset(x). */
+ * address + layer * layer_bytes + dtexl_row_offset(y) + dtexl_column_offset(x).
+ * A compressed format has a compressed block in the place of each texel, and x and y count those. */
 typedef struct dtexl_level {
   uint64_t address;
   uint64_t layer_bytes; /* a multiple of a line */
   uint32_t width, height, layers;
   uint32_t texel_bytes;
-  uint32_t block_shift; /* a block is 1 << block_shift texels on a side; 0 in the linear layout */
-  uint32_t pitch_bytes; /* from one row of blocks to the next */
+  uint32_t block_shift;   /* a block is 1 << block_shift texels on a side; 0 in the linear layout */
+  uint32_t pitch_bytes;   /* from one row of blocks to the next */
+  uint32_t columns, rows; /* the width and height, in compressed blocks if the format has them */
 } dtexl_level;
 
 static inline uint32_t dtexl_texel_bytes(uint32_t format) { return format >> 8; }
+
+static inline uint32_t dtexl_is_compressed(uint32_t format) { return format >> 7 & 1; }
+
+/* The texels that a compressed block covers along x (axis 0) or y (axis 1). 1 for any other format. */
+static inline uint32_t dtexl_block_texels(uint32_t format, uint32_t axis) {
+  static const uint8_t astc[2][16] = {{4, 5, 5, 6, 6, 8, 8, 8, 10, 10, 10, 10, 12, 12, 1, 1},
+                                      {4, 4, 5, 5, 6, 5, 6, 8, 5, 6, 8, 10, 10, 12, 1, 1}};
+  if (!dtexl_is_compressed(format)) return 1;
+  return format & 0x40 ? astc[axis][format & 0xf] : 4;
+}
+
+/* How many such blocks it takes to cover `texels`. */
+static inline uint32_t dtexl_blocks_over(uint32_t format, uint32_t axis, uint32_t texels) {
+  if (!dtexl_is_compressed(format) || texels == 0) return texels;
+  return (texels - 1) / dtexl_block_texels(format, axis) + 1;
+}
 
 static inline uint32_t dtexl_minify(uint32_t size, uint32_t level) {
   return size >> level ? size >> level : 1;
@@ -175,23 +248,25 @@ static inline uint32_t dtexl_spread_bits(uint32_t value) {
 
 /* Level `image->levels` starts where the image ends. */
 static inline dtexl_level dtexl_image_level(const dtexl_image* image, uint32_t index) {
-  dtexl_level level = {image->address, 0, 0, 0, 0, dtexl_texel_bytes(image->format), 0, 0};
+  dtexl_level level = {image->address, 0, 0, 0, 0, dtexl_texel_bytes(image->format), 0, 0, 0, 0};
   for (uint32_t i = 0; i <= index; ++i) {
     level.address += level.layer_bytes * level.layers;
     level.width = dtexl_minify(image->width, i);
     level.height = dtexl_minify(image->height, i);
     level.layers = image->kind == DTEXL_IMAGE_3D ? dtexl_minify(image->layers, i) : image->layers;
+    level.columns = dtexl_blocks_over(image->format, 0, level.width);
+    level.rows = dtexl_blocks_over(image->format, 1, level.height);
     /* Blocks are as large as the shorter side, from a line up to 256 texels, which bounds the padding. */
     uint32_t shift = 0;
     if (image->layout == DTEXL_LAYOUT_MORTON) {
-      const uint32_t shorter = level.width < level.height ? level.width : level.height;
+      const uint32_t shorter = level.columns < level.rows ? level.columns : level.rows;
       while (shift < 8 && (1U << shift < shorter || level.texel_bytes << 2 * shift < DTEXL_LINE_BYTES))
         ++shift;
     }
-    const uint32_t row_bytes = (((level.width - 1) >> shift) + 1) * level.texel_bytes << 2 * shift;
+    const uint32_t row_bytes = (((level.columns - 1) >> shift) + 1) * level.texel_bytes << 2 * shift;
     level.block_shift = shift;
     level.pitch_bytes = (row_bytes + DTEXL_LINE_BYTES - 1) / DTEXL_LINE_BYTES * DTEXL_LINE_BYTES;
-    level.layer_bytes = (uint64_t)level.pitch_bytes * (((level.height - 1) >> shift) + 1);
+    level.layer_bytes = (uint64_t)level.pitch_bytes * (((level.rows - 1) >> shift) + 1);
   }
   return level;
 }
