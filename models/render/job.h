@@ -115,7 +115,12 @@ enum dtexl_blend_factor {
   DTEXL_FACTOR_INV_CONST_COLOR,
   DTEXL_FACTOR_CONST_ALPHA,
   DTEXL_FACTOR_INV_CONST_ALPHA,
-  DTEXL_FACTOR_SRC_ALPHA_SATURATE
+  DTEXL_FACTOR_SRC_ALPHA_SATURATE, /* has no inverse */
+  /* The second source is the program's COLOR[1]. If target 0 blends with it, no other is written. */
+  DTEXL_FACTOR_SRC1_COLOR = 16,
+  DTEXL_FACTOR_INV_SRC1_COLOR,
+  DTEXL_FACTOR_SRC1_ALPHA,
+  DTEXL_FACTOR_INV_SRC1_ALPHA
 };
 
 typedef struct dtexl_target_blend {

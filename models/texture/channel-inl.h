@@ -65,16 +65,30 @@ HWY_INLINE Floats half_to_float(Ints half) {
   return BitCast(df, IfThenElse(magnitude < ints(0x400), denormal, normal) | sign);
 }
 
-/// Rounds to nearest, ties to even.
-HWY_INLINE Ints float_to_half(Floats x) {
+/// The magnitude of `x` with a half's exponent and `mantissa_bits` more, rounded to nearest, ties to even.
+/// It may lie past the largest such number.
+HWY_INLINE Ints round_magnitude(Floats x, int mantissa_bits) {
+  const int dropped = 23 - mantissa_bits;
   const Ints magnitude = BitCast(di, Abs(x));
-  const Ints odd = hn::ShiftRight<13>(magnitude) & ints(1);
-  const Ints normal =
-      Min(hn::ShiftRight<13>(magnitude + ints(0xfff - half_rebias) + odd), ints(half_infinity));
-  const Ints denormal = NearestInt(Abs(x) * floats(0x1p24F));
-  const Ints number = IfThenElse(magnitude < ints(half_rebias + (1 << 23)), denormal, normal);
+  const Ints odd = ShiftRightSame(magnitude, dropped) & ints(1);
+  const Ints normal = ShiftRightSame(magnitude + ints((1 << (dropped - 1)) - 1 - half_rebias) + odd, dropped);
+  const Ints denormal = NearestInt(Abs(x) * floats(1 << (14 + mantissa_bits)));
+  return IfThenElse(magnitude < ints(half_rebias + (1 << 23)), denormal, normal);
+}
+
+HWY_INLINE Ints float_to_half(Floats x) {
+  const Ints number = Min(round_magnitude(x, 10), ints(half_infinity));
   const Ints sign = hn::ShiftRight<16>(BitCast(di, x)) & ints(0x8000);
-  return IfThenElse(magnitude > ints(0x7f800000), ints(0x7e00), number | sign);
+  return IfThenElse(RebindMask(di, IsNaN(x)), ints(0x7e00), number | sign);
+}
+
+/// As OpenGL asks, a negative number gives 0, and a finite one stays finite.
+HWY_INLINE Ints float_to_unsigned(Floats x, int bits) {
+  const int infinity = half_infinity >> (15 - bits);
+  const Ints largest = IfThenElse(RebindMask(di, x == Inf(df)), ints(infinity), ints(infinity - 1));
+  const Ints number =
+      IfThenElseZero(RebindMask(di, x > floats(0)), Min(round_magnitude(x, bits - 5), largest));
+  return IfThenElse(RebindMask(di, IsNaN(x)), ints(0x7e00 >> (15 - bits)), number);
 }
 
 constexpr std::int32_t largest_code(Channel channel) {
@@ -89,21 +103,52 @@ HWY_INLINE Ints code_of(Channel channel, Ints word) {
   return ShiftRightSame(word, channel.shift % 32) & ints(largest_code(channel));
 }
 
+HWY_INLINE Ints signed_code_of(Channel channel, Ints word) {
+  return ShiftRightSame(ShiftLeftSame(word, 32 - channel.bits - channel.shift % 32), 32 - channel.bits);
+}
+
+constexpr std::int32_t largest_signed_code(Channel channel) {
+  return static_cast<std::int32_t>((1U << (channel.bits - 1)) - 1);
+}
+
 HWY_INLINE Floats decode(Encoding encoding, Channel channel, Ints word) {
   const Ints code = code_of(channel, word);
   if (encoding == Encoding::unorm) return to_floats(code) / to_floats(ints(largest_code(channel)));
   if (encoding == Encoding::srgb) return srgb_to_linear(to_floats(code));
-  return channel.bits == 16 ? half_to_float(code) : BitCast(df, code);
+  if (encoding == Encoding::floating && channel.bits < 32) {
+    return half_to_float(channel.bits == 16 ? code : ShiftLeftSame(code, 15 - channel.bits));
+  }
+  if (encoding == Encoding::floating || encoding == Encoding::uint) return BitCast(df, code);
+  if (encoding == Encoding::shared_exponent) {
+    const Ints exponent = code_of({27, 5}, word) + ints(127 - 15 - channel.bits);
+    return to_floats(code) * BitCast(df, hn::ShiftLeft<23>(exponent));
+  }
+  const Ints number = signed_code_of(channel, word);
+  if (encoding == Encoding::sint) return BitCast(df, number);
+  return Max(to_floats(number) / floats(largest_signed_code(channel)), floats(-1));
+}
+
+/// A normalised NaN gives 0.
+HWY_INLINE Ints encode_signed(Encoding encoding, Channel channel, Floats value) {
+  const std::int32_t largest = largest_signed_code(channel);
+  if (encoding == Encoding::sint) return Clamp(BitCast(di, value), ints(-largest - 1), ints(largest));
+  return NearestInt(IfThenZeroElse(IsNaN(value), limit(value, floats(-1), floats(1))) * floats(largest));
 }
 
 /// The result is in place within its word.
 HWY_INLINE Ints encode(Encoding encoding, Channel channel, Floats value) {
   Ints code;
-  if (encoding == Encoding::floating) {
-    code = channel.bits == 16 ? float_to_half(value) : BitCast(di, value);
-  } else {
+  if (encoding == Encoding::unorm || encoding == Encoding::srgb) {
     const Floats unit = encoding == Encoding::srgb ? linear_to_srgb(saturate(value)) : saturate(value);
     code = NearestInt(unit * to_floats(ints(largest_code(channel))));
+  } else if (encoding == Encoding::floating) {
+    code = channel.bits == 32   ? BitCast(di, value)
+           : channel.bits == 16 ? float_to_half(value)
+                                : float_to_unsigned(value, channel.bits);
+  } else if (encoding == Encoding::uint) {
+    code = BitCast(di, Min(BitCast(du, value), BitCast(du, ints(largest_code(channel)))));
+  } else {
+    code = encode_signed(encoding, channel, value) & ints(largest_code(channel));
   }
   return ShiftLeftSame(code, channel.shift % 32);
 }

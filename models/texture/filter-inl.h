@@ -33,6 +33,8 @@ struct Reads {
   unsigned count = 0;
   bool compares = false;
   bool fixed_point = false;
+  bool integers = false;
+  float one = 1;
   bool may_miss = false;      ///< A tap may have no texel.
   bool fills_corner = false;  ///< Such a tap is the mean of the other three, not the border.
 
@@ -41,6 +43,8 @@ struct Reads {
     const bool fetch = request.mode == LodMode::fetch;
     compares = texture.sampler.compare_enable != 0 && request.reference != nullptr && !fetch;
     fixed_point = texture.sampler.fraction_bits != 0;
+    integers = texture.format->is_integer();
+    one = one_of(*texture.format);
     may_miss = texture.leaves_image || fetch;
     fills_corner = texture.sampler.seamless_cube != 0;
     unsigned wanted = 0;
@@ -51,7 +55,8 @@ struct Reads {
       const Encoding encoding = texture.format->encoding_of(c);
       const bool as_codes = encoding == Encoding::unorm && !compares;
       const float scale = as_codes ? largest_code(channel) : 1;
-      const float border = fetch ? 0 : texture.sampler.border[c] * scale;
+      float border = fetch ? 0 : texture.sampler.border[c];
+      if (as_codes) border *= scale;
       channels[count++] = {c,        channel, encoding,
                            as_codes, scale,   fixed_point ? std::nearbyint(border) : border};
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include "models/base/units.h"
 #include "models/texture/check.h"
@@ -14,6 +15,7 @@ using enum Encoding;
 constexpr Channel none{}, byte0{0, 8}, byte1{8, 8}, byte2{16, 8}, byte3{24, 8};
 constexpr Channel half0{0, 16}, half1{16, 16}, half2{32, 16}, half3{48, 16};
 constexpr Channel word0{0, 32}, word1{32, 32}, word2{64, 32}, word3{96, 32};
+constexpr Channel ten0{0, 10}, ten1{10, 10}, ten2{20, 10};
 
 constexpr Format table[] = {
     {DTEXL_FORMAT_R8, "R8", unorm, {byte0}},
@@ -51,10 +53,69 @@ constexpr Format table[] = {
     {DTEXL_FORMAT_R32F, "R32F", floating, {word0}},
     {DTEXL_FORMAT_RG32F, "RG32F", floating, {word0, word1}},
     {DTEXL_FORMAT_RGBX32F, "RGBX32F", floating, {word0, word1, word2}},
+    {DTEXL_FORMAT_R8_SNORM, "R8_SNORM", snorm, {byte0}},
+    {DTEXL_FORMAT_RG8_SNORM, "RG8_SNORM", snorm, {byte0, byte1}},
+    {DTEXL_FORMAT_RGBX8_SNORM, "RGBX8_SNORM", snorm, {byte0, byte1, byte2}},
+    {DTEXL_FORMAT_RGBA8_SNORM, "RGBA8_SNORM", snorm, {byte0, byte1, byte2, byte3}},
+    {DTEXL_FORMAT_R16_SNORM, "R16_SNORM", snorm, {half0}},
+    {DTEXL_FORMAT_RG16_SNORM, "RG16_SNORM", snorm, {half0, half1}},
+    {DTEXL_FORMAT_RGBX16_SNORM, "RGBX16_SNORM", snorm, {half0, half1, half2}},
+    {DTEXL_FORMAT_RGBA16_SNORM, "RGBA16_SNORM", snorm, {half0, half1, half2, half3}},
+    {DTEXL_FORMAT_R8_UINT, "R8_UINT", uint, {byte0}},
+    {DTEXL_FORMAT_RG8_UINT, "RG8_UINT", uint, {byte0, byte1}},
+    {DTEXL_FORMAT_RGBX8_UINT, "RGBX8_UINT", uint, {byte0, byte1, byte2}},
+    {DTEXL_FORMAT_RGBA8_UINT, "RGBA8_UINT", uint, {byte0, byte1, byte2, byte3}},
+    {DTEXL_FORMAT_R16_UINT, "R16_UINT", uint, {half0}},
+    {DTEXL_FORMAT_RG16_UINT, "RG16_UINT", uint, {half0, half1}},
+    {DTEXL_FORMAT_RGBX16_UINT, "RGBX16_UINT", uint, {half0, half1, half2}},
+    {DTEXL_FORMAT_RGBA16_UINT, "RGBA16_UINT", uint, {half0, half1, half2, half3}},
+    {DTEXL_FORMAT_R32_UINT, "R32_UINT", uint, {word0}},
+    {DTEXL_FORMAT_RG32_UINT, "RG32_UINT", uint, {word0, word1}},
+    {DTEXL_FORMAT_RGBX32_UINT, "RGBX32_UINT", uint, {word0, word1, word2}},
+    {DTEXL_FORMAT_RGBA32_UINT, "RGBA32_UINT", uint, {word0, word1, word2, word3}},
+    {DTEXL_FORMAT_R8_SINT, "R8_SINT", sint, {byte0}},
+    {DTEXL_FORMAT_RG8_SINT, "RG8_SINT", sint, {byte0, byte1}},
+    {DTEXL_FORMAT_RGBX8_SINT, "RGBX8_SINT", sint, {byte0, byte1, byte2}},
+    {DTEXL_FORMAT_RGBA8_SINT, "RGBA8_SINT", sint, {byte0, byte1, byte2, byte3}},
+    {DTEXL_FORMAT_R16_SINT, "R16_SINT", sint, {half0}},
+    {DTEXL_FORMAT_RG16_SINT, "RG16_SINT", sint, {half0, half1}},
+    {DTEXL_FORMAT_RGBX16_SINT, "RGBX16_SINT", sint, {half0, half1, half2}},
+    {DTEXL_FORMAT_RGBA16_SINT, "RGBA16_SINT", sint, {half0, half1, half2, half3}},
+    {DTEXL_FORMAT_R32_SINT, "R32_SINT", sint, {word0}},
+    {DTEXL_FORMAT_RG32_SINT, "RG32_SINT", sint, {word0, word1}},
+    {DTEXL_FORMAT_RGBX32_SINT, "RGBX32_SINT", sint, {word0, word1, word2}},
+    {DTEXL_FORMAT_RGBA32_SINT, "RGBA32_SINT", sint, {word0, word1, word2, word3}},
+    {DTEXL_FORMAT_RGB10A2, "RGB10A2", unorm, {ten0, ten1, ten2, {30, 2}}},
+    {DTEXL_FORMAT_RGB10X2, "RGB10X2", unorm, {ten0, ten1, ten2}},
+    {DTEXL_FORMAT_RGB10A2_UINT, "RGB10A2_UINT", uint, {ten0, ten1, ten2, {30, 2}}},
+    {DTEXL_FORMAT_R11G11B10F, "R11G11B10F", floating, {{{0, 11}, {11, 11}, {22, 10}}}},
+    {DTEXL_FORMAT_RGB9E5, "RGB9E5", shared_exponent, {{{0, 9}, {9, 9}, {18, 9}}}},
+    {DTEXL_FORMAT_Z32F_S8X24, "Z32F_S8X24", floating, {}, word0, {32, 8}},
+    {DTEXL_FORMAT_L8_SRGB, "L8_SRGB", srgb, {byte0, byte0, byte0}},
+    {DTEXL_FORMAT_L8A8_SRGB, "L8A8_SRGB", srgb, {byte0, byte0, byte0, byte1}},
+    {DTEXL_FORMAT_A16, "A16", unorm, {none, none, none, half0}},
+    {DTEXL_FORMAT_L16, "L16", unorm, {half0, half0, half0}},
+    {DTEXL_FORMAT_L16A16, "L16A16", unorm, {half0, half0, half0, half1}},
+    {DTEXL_FORMAT_A16F, "A16F", floating, {none, none, none, half0}},
+    {DTEXL_FORMAT_L16F, "L16F", floating, {half0, half0, half0}},
+    {DTEXL_FORMAT_L16A16F, "L16A16F", floating, {half0, half0, half0, half1}},
+    {DTEXL_FORMAT_A32F, "A32F", floating, {none, none, none, word0}},
+    {DTEXL_FORMAT_L32F, "L32F", floating, {word0, word0, word0}},
+    {DTEXL_FORMAT_L32A32F, "L32A32F", floating, {word0, word0, word0, word1}},
 };
 
+void check_buffer(const dtexl_image& image) {
+  check_field("image.width of a buffer", image.width, 1, DTEXL_MAX_BUFFER_TEXELS);
+  check_field("image.height of a buffer", image.height, 1, 1);
+  check_field("image.layers of a buffer", image.layers, 1, 1);
+  check_field("image.levels of a buffer", image.levels, 1, 1);
+  check_field("image.layout of a buffer", image.layout, DTEXL_LAYOUT_LINEAR, DTEXL_LAYOUT_LINEAR);
+  check_field("image.compression of a buffer", image.compression, 0, DTEXL_UNCOMPRESSED);
+}
+
 void check_shape(const dtexl_image& image) {
-  check_field("image.kind", image.kind, 0, DTEXL_IMAGE_2D_ARRAY);
+  check_field("image.kind", image.kind, 0, DTEXL_IMAGE_BUFFER);
+  if (image.kind == DTEXL_IMAGE_BUFFER) return check_buffer(image);
   check_field("image.width", image.width, 1, DTEXL_MAX_IMAGE_SIZE);
   check_field("image.height", image.height, 1, DTEXL_MAX_IMAGE_SIZE);
   check_field("image.layers", image.layers, 1, DTEXL_MAX_IMAGE_LAYERS);
@@ -73,6 +134,24 @@ void check_shape(const dtexl_image& image) {
 }
 
 }  // namespace
+
+float Format::in_range(unsigned c, float value) const {
+  const Channel channel = read_as(c);
+  if (channel.bits == 0) return 0;
+  const auto from = [&](float low, float high) { return value > low ? std::min(value, high) : low; };
+  const std::uint32_t largest = ~0U >> (32 - channel.bits);
+  switch (encoding) {
+    case unorm:
+    case srgb: return from(0, 1);
+    case snorm: return from(-1, 1);
+    case uint: return std::bit_cast<float>(std::min(std::bit_cast<std::uint32_t>(value), largest));
+    case sint: {
+      const auto high = static_cast<std::int32_t>(largest / 2);
+      return std::bit_cast<float>(std::clamp(std::bit_cast<std::int32_t>(value), -high - 1, high));
+    }
+    default: return channel.bits < 16 ? from(0, INFINITY) : value;
+  }
+}
 
 std::span<const Format> formats() { return table; }
 

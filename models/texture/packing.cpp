@@ -60,10 +60,11 @@ HWY_NOINLINE void unpack_vectors(const Format& format, const std::uint8_t* texel
     float* const plane = rgba[c];
     const Channel channel = format.read_as(c);
     const Encoding encoding = format.encoding_of(c);
+    const Floats absent = floats(c == 3 ? one_of(format) : 0);
     if (plane == nullptr) continue;
     for (std::size_t i = 0; i < count; i += vector_lanes) {
       const Ints word = load_words(texel_bytes, texels + i * texel_bytes)[channel.shift / 32];
-      StoreU(channel.bits != 0 ? decode(encoding, channel, word) : floats(c == 3 ? 1 : 0), df, plane + i);
+      StoreU(channel.bits != 0 ? decode(encoding, channel, word) : absent, df, plane + i);
     }
   }
 }
@@ -76,7 +77,9 @@ HWY_NOINLINE void pack_vectors(const Format& format, const InputPlanes& rgba, st
   for (std::size_t i = 0; i < count; i += vector_lanes) {
     Words words{ints(0), ints(0), ints(0), ints(0)};
     if (format.stencil.bits != 0) {
-      words[0] = load_words(texel_bytes, texels + i * texel_bytes)[0] & ints(bits_in_word(format.stencil));
+      const unsigned word = format.stencil.shift / 32;
+      words[word] =
+          load_words(texel_bytes, texels + i * texel_bytes)[word] & ints(bits_in_word(format.stencil));
     } else if (texel_bytes == 4 && format.rgba[0].bits == 8 && !stored[3]) {
       words[0] = ints(bits_in_word({24, 8}));
     }

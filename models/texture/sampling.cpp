@@ -187,7 +187,7 @@ private:
   }
 
   HWY_NOINLINE void write_results() {
-    for (unsigned i = 0; i < reads_.count; ++i) {
+    for (unsigned i = 0; i < reads_.count && !reads_.integers; ++i) {
       const ChannelRead& read = reads_.channels[i];
       for (unsigned v = 0; v < vectors_; ++v) {
         Floats& value = group_[v].color[read.index];
@@ -200,8 +200,8 @@ private:
       const unsigned source = texture_.source[c];
       if (out == nullptr) continue;
       for (unsigned v = 0; v < vectors_; ++v) {
-        const Floats value =
-            source <= DTEXL_SWIZZLE_A ? group_[v].color[source] : floats(source == DTEXL_SWIZZLE_ONE ? 1 : 0);
+        const Floats value = source <= DTEXL_SWIZZLE_A ? group_[v].color[source]
+                                                       : floats(source == DTEXL_SWIZZLE_ONE ? reads_.one : 0);
         Store(value, df, out->lane + first_lane(v));
       }
     }

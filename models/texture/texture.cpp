@@ -15,7 +15,8 @@ bool is_array(const dtexl_image& image) {
 }
 
 unsigned axes_of(const dtexl_image& image) {
-  if (image.kind == DTEXL_IMAGE_1D || image.kind == DTEXL_IMAGE_1D_ARRAY) return 1;
+  if (image.kind == DTEXL_IMAGE_1D || image.kind == DTEXL_IMAGE_1D_ARRAY || image.kind == DTEXL_IMAGE_BUFFER)
+    return 1;
   return image.kind == DTEXL_IMAGE_3D ? 3 : 2;
 }
 
@@ -86,15 +87,17 @@ void set_levels(TextureState& state, const dtexl_image& image, const dtexl_view&
 
 void set_sampler(TextureState& state, dtexl_sampler sampler) {
   const bool cube = state.kind == DTEXL_IMAGE_CUBE;
+  if (state.format->is_integer()) {
+    sampler.min_filter = sampler.mag_filter = DTEXL_FILTER_NEAREST;
+    if (sampler.mip_filter == DTEXL_MIP_LINEAR) sampler.mip_filter = DTEXL_MIP_NEAREST;
+  }
   if (!cube) sampler.seamless_cube = 0;
   // Like GL_CLAMP, a seamless cube reaches half a texel past the edge, but only when it filters.
   if (sampler.seamless_cube != 0) std::ranges::fill(sampler.wrap, DTEXL_WRAP_CLAMP);
   if (cube || state.axes != 2 || sampler.min_filter != DTEXL_FILTER_LINEAR) sampler.max_anisotropy = 1;
   if (state.levels == 1) sampler.mip_filter = DTEXL_MIP_NONE;
   if (state.format->depth.bits == 0) sampler.compare_enable = 0;
-  if (state.format->encoding != Encoding::floating) {
-    for (float& value : sampler.border) value = value > 0 ? std::min(value, 1.0F) : 0;
-  }
+  for (unsigned c = 0; c < 4; ++c) sampler.border[c] = state.format->in_range(c, sampler.border[c]);
   if (!state.format->has_linear_bytes()) sampler.fraction_bits = 0;
   if (sampler.fraction_bits != 0) state.weights = WeightGrid(sampler.fraction_bits);
   state.sampler = sampler;
@@ -125,12 +128,13 @@ Texture::Texture(const dtexl_texture& description, const MemoryView& memory) {
   state_.texels = memory.bytes({image.address, dtexl_image_bytes(&image)}, "a texture").data();
   state_.first_line = line_of(image.address);
   state_.format = &format_of(image.format);
-  state_.kind = static_cast<dtexl_image_kind>(image.kind);
+  const bool buffer = image.kind == DTEXL_IMAGE_BUFFER;
+  state_.kind = buffer ? DTEXL_IMAGE_1D : static_cast<dtexl_image_kind>(image.kind);
   state_.axes = axes_of(image);
   for (unsigned c = 0; c < 4; ++c) state_.source[c] = source_of(*state_.format, view.swizzle[c]);
   set_levels(state_, image, view);
   if (is_compressed(image)) set_blocks(state_, image, view);
-  set_sampler(state_, sampler);
+  set_sampler(state_, buffer ? dtexl_sampler{} : sampler);
 }
 
 std::array<std::int32_t, 4> Texture::size(std::int32_t level) const {

@@ -12,8 +12,11 @@ struct ImageFormat {
   dtexl_format format;
 };
 
-/// The image formats that Mesa is offered.
+/// The image formats that Mesa is offered. Format::is_drawable says which are also targets.
 std::span<const ImageFormat> image_formats();
+
+/// The first so many are all that OpenGL 2.1 gets.
+inline constexpr std::size_t gl2_image_formats = 35;
 
 /// Each throws InputError for a number that is not offered.
 dtexl_format image_format(std::uint32_t number);

@@ -110,7 +110,9 @@ TEST(Format, UnpackingMatchesTheFormulas) {
       const Color expected = reference_texel(format, &texels[i * dtexl_texel_bytes(format.id)]);
       for (unsigned c = 0; c < 4; ++c) {
         const float tolerance = format.encoding == Encoding::srgb ? 4e-6F : 0;
-        ASSERT_THAT(planes.rgba[c][i], testing::NanSensitiveFloatNear(expected[c], tolerance)) << format.name;
+        const double wanted = format.is_integer() ? expected[c] : static_cast<float>(expected[c]);
+        ASSERT_THAT(number_in(format, planes.rgba[c][i]), testing::NanSensitiveDoubleNear(wanted, tolerance))
+            << format.name;
       }
     }
   }
@@ -118,6 +120,7 @@ TEST(Format, UnpackingMatchesTheFormulas) {
 
 TEST(Format, EveryValueSurvivesARoundTripOnEveryTarget) {
   for (const Format& format : formats()) {
+    if (!format.is_drawable()) continue;
     auto texels = varied_texels(format, 65536 + 3);
     const Planes expected(format, texels);
     on_each_target([&] {
@@ -126,8 +129,8 @@ TEST(Format, EveryValueSurvivesARoundTripOnEveryTarget) {
       for (unsigned c = 0; c < 4; ++c) {
         const float *before = expected.rgba[c].data(), *after = again.rgba[c].data();
         for (std::size_t i = 0, count = again.rgba[c].size(); i < count; ++i) {
-          if (before[i] == after[i]) continue;
-          ASSERT_TRUE(std::isnan(before[i]) && std::isnan(after[i])) << format.name;
+          if (std::bit_cast<int>(before[i]) == std::bit_cast<int>(after[i])) continue;
+          ASSERT_TRUE(!format.is_integer() && std::isnan(before[i]) && std::isnan(after[i])) << format.name;
         }
       }
     });

@@ -92,8 +92,13 @@ struct Case {
   void fill_texels() {
     const Format& format = format_of(texture.image.format);
     const auto bytes = texture.storage.bytes();
+    if (format.is_integer() || !format.is_drawable()) {
+      // A shared exponent below 16 keeps the values below 1.
+      for (std::uint8_t& byte : bytes) byte = dice.between(0, format.is_integer() ? 255 : 127);
+      return;
+    }
     std::vector<float> values(bytes.size() / dtexl_texel_bytes(format.id) + 3);
-    for (float& value : values) value = dice.real(0, 1);
+    for (float& value : values) value = dice.real(format.encoding == Encoding::snorm ? -0.1F : 0, 1);
     pack_texels(format, {&values[0], &values[1], &values[2], &values[3]}, values.size() - 3, bytes.data());
   }
 
@@ -168,6 +173,7 @@ class AnyTexture : public testing::TestWithParam<dtexl_image_kind> {};
 bool check_against_reference(const Case& c, unsigned quad) {
   // Each of three axes and the level has its weight rounded by up to 1/512, between values up to 1.2 apart.
   const double tolerance = 4 * 1.2 / 512;
+  const Format& format = format_of(c.texture.image.format);
   std::set<Line> lines;
   unsigned steps = 0;
   for (unsigned lane = 4 * quad; lane < 4 * quad + 4; ++lane) {
@@ -175,7 +181,7 @@ bool check_against_reference(const Case& c, unsigned quad) {
     const ReferenceSample expected = reference_sample(c.texture, c.batch, lane);
     if (expected.on_a_threshold) return false;
     for (unsigned i = 0; i < 4; ++i)
-      RC_ASSERT(std::abs(c.batch.color(lane)[i] - expected.color[i]) < tolerance);
+      RC_ASSERT(std::abs(number_in(format, c.batch.color(lane)[i]) - expected.color[i]) < tolerance);
     lines.insert(expected.lines.begin(), expected.lines.end());
     steps = std::max(steps, expected.steps);
   }

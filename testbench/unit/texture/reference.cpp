@@ -20,11 +20,18 @@ double decode(Encoding encoding, Channel channel, const std::uint8_t* texel) {
   }
   if (encoding == Encoding::floating) {
     if (channel.bits == 32) return std::bit_cast<float>(code);
-    const int exponent = code >> 10 & 31, mantissa = code & 1023;
+    const int places = channel.bits == 16 ? 10 : channel.bits - 5;
+    const int exponent = code >> places & 31;
+    const double mantissa = std::ldexp(code % (1 << places), -places);
     const double sign = code >> 15 != 0 ? -1 : 1;
     if (exponent == 31) return mantissa == 0 ? sign * INFINITY : NAN;
-    return sign * (exponent == 0 ? std::ldexp(mantissa, -24) : std::ldexp(1024 + mantissa, exponent - 25));
+    return sign * (exponent == 0 ? std::ldexp(mantissa, -14) : std::ldexp(1 + mantissa, exponent - 15));
   }
+  const double half = std::ldexp(1, channel.bits - 1), number = code < half ? code : code - 2 * half;
+  if (encoding == Encoding::uint) return code;
+  if (encoding == Encoding::sint) return number;
+  if (encoding == Encoding::snorm) return std::max(number / (half - 1), -1.0);
+  if (encoding == Encoding::shared_exponent) return std::ldexp(code, texel[3] / 8 - 24);
   const double value = code / (std::ldexp(1, channel.bits) - 1);
   if (encoding == Encoding::unorm) return value;
   return value <= 0.04045 ? value / 12.92 : std::pow((value + 0.055) / 1.055, 2.4);
@@ -109,16 +116,26 @@ private:
     return static_cast<int>(std::floor(value));
   }
 
-  double in_range(double value) const {
-    return format_.encoding == Encoding::floating ? value : std::clamp(value, 0.0, 1.0);
+  double in_range(float lane, unsigned c = 0) const {
+    const double value = number_in(format_, lane), codes = std::ldexp(1, format_.rgba[c].bits);
+    switch (format_.encoding) {
+      case Encoding::uint: return std::min(value, codes - 1);
+      case Encoding::sint: return std::clamp(value, -codes / 2, codes / 2 - 1);
+      case Encoding::snorm: return std::clamp(value, -1.0, 1.0);
+      case Encoding::unorm:
+      case Encoding::srgb: return std::clamp(value, 0.0, 1.0);
+      default: return format_.name == "R11G11B10F" || format_.name == "RGB9E5" ? std::max(value, 0.0) : value;
+    }
   }
+
+  bool filters(int filter) const { return filter == DTEXL_FILTER_LINEAR && !format_.is_integer(); }
 
   Color border(const float* rgba) const {
     if (format_.depth.bits != 0) return {in_range(rgba[0]), in_range(rgba[0]), in_range(rgba[0]), 1};
     Color color{0, 0, 0, 1};
     for (unsigned c = 0; c < 4; ++c) {
       const bool luminance = format_.name.starts_with('L') && c < 3;
-      if (format_.rgba[c].bits != 0) color[c] = in_range(rgba[luminance ? 0 : c]);
+      if (format_.rgba[c].bits != 0) color[c] = in_range(rgba[luminance ? 0 : c], c);
     }
     return color;
   }
@@ -223,7 +240,7 @@ private:
     Point major = gradient(1), minor = gradient(2);
     if (texels_along(major) < texels_along(minor)) std::swap(major, minor);
     double rho = texels_along(major);
-    if (sampler_.max_anisotropy > 1 && axes_ == 2 && !cube_ && sampler_.min_filter == DTEXL_FILTER_LINEAR) {
+    if (sampler_.max_anisotropy > 1 && axes_ == 2 && !cube_ && filters(sampler_.min_filter)) {
       rho = std::max(texels_along(minor), rho / sampler_.max_anisotropy);
       const double ratio = texels_along(major) / std::max(rho, 1.0);
       const int count = 1 + whole_part(ratio - 1.0 / 16, 1e-4);
@@ -249,9 +266,9 @@ private:
     if (request_.mode != LodMode::given) lod += lod_from_gradients(probes);
     lod = std::clamp<double>(lod, sampler_.min_lod, sampler_.max_lod);
     whole_part(2 * lod, 0.005);
-    const bool linear = (lod > 0 ? sampler_.min_filter : sampler_.mag_filter) == DTEXL_FILTER_LINEAR;
+    const bool linear = filters(lod > 0 ? sampler_.min_filter : sampler_.mag_filter);
     double level = sampler_.mip_filter == DTEXL_MIP_NONE ? 0 : std::clamp<double>(lod, 0, last_level_);
-    if (sampler_.mip_filter == DTEXL_MIP_NEAREST) level = std::ceil(level + 0.5) - 1;
+    if (sampler_.mip_filter == DTEXL_MIP_NEAREST || format_.is_integer()) level = std::ceil(level + 0.5) - 1;
     const int first = static_cast<int>(level);
     const double fraction = level - first;
 
@@ -280,6 +297,12 @@ private:
 };
 
 }  // namespace
+
+double number_in(const Format& format, float lane) {
+  if (format.encoding == Encoding::uint) return std::bit_cast<std::uint32_t>(lane);
+  if (format.encoding == Encoding::sint) return std::bit_cast<std::int32_t>(lane);
+  return lane;
+}
 
 Color reference_texel(const Format& format, const std::uint8_t* texel) {
   if (format.depth.bits != 0) {

@@ -21,4 +21,7 @@ struct ReferenceSample {
 /// One lane, the slow and plain way, in double precision.
 ReferenceSample reference_sample(const StoredTexture& texture, const Batch& batch, unsigned lane);
 
+/// The value that a lane holds for a format, which may be an integer.
+double number_in(const Format& format, float lane);
+
 }  // namespace dtexl::test

@@ -273,7 +273,8 @@ TEST(Texture, RefusesAMalformedDescriptionByName) {
   using Change = void (*)(dtexl_texture&);
   const std::pair<const char*, Change> cases[] = {
       {"image.format is 0x499", [](dtexl_texture& t) { t.image.format = 0x499; }},
-      {"image.kind is 6", [](dtexl_texture& t) { t.image.kind = 6; }},
+      {"image.kind is 7", [](dtexl_texture& t) { t.image.kind = 7; }},
+      {"height of a buffer is 4", [](dtexl_texture& t) { t.image.kind = DTEXL_IMAGE_BUFFER; }},
       {"image.layout is 2", [](dtexl_texture& t) { t.image.layout = 2; }},
       {"image.width is 0", [](dtexl_texture& t) { t.image.width = 0; }},
       {"image.height is 16385", [](dtexl_texture& t) { t.image.height = 16385; }},
