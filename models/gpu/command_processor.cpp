@@ -121,10 +121,10 @@ void CommandProcessor::run_pass(const dtexl_pass& pass, std::span<const dtexl_ra
   for (const AddressRange& range : written) drop(range);
   const std::vector<QueryResult> queries = records.end_pass();
   memory_.close();
-  for (const QueryResult& query : queries) {
-    bus().write(query.address, {reinterpret_cast<const std::uint8_t*>(&query.value), sizeof query.value});
-    drop({query.address, sizeof query.value});
-  }
+  for_each_final_write(*info.geometry, queries, [&](Address address, std::span<const std::uint8_t> bytes) {
+    bus().write(address, bytes);
+    drop({address, bytes.size()});
+  });
 }
 
 /// The workers read through the pointer, so they must have stopped before the revoking call returns.

@@ -64,6 +64,7 @@ void GeometryUnit::fetch(const GeometryRecord& geometry, Cycle now) {
 void GeometryUnit::dispatch(const GeometryRecord& geometry, Cycle now) {
   for (; at_.dispatched < at_.fetched; ++at_.dispatched) {
     StreamOutput<VertexItem>& core = to_cores[at_.dispatched % to_cores.size()];
+    if (geometry.groups[at_.dispatched].after > at_.shaded) return;
     if (!reached(lines_[at_.dispatched % lines_.size()].complete(), now)) return;
     if (!core.has_room(now) || !dispatch_rate_.take(now)) return;
     core.send({&geometry, &geometry.groups[at_.dispatched]}, now);

@@ -14,7 +14,8 @@ namespace dtexl {
 /// Vertex fetch and primitive assembly. It reads one line a cycle through the vertex cache, and sends one
 /// group of four vertices a cycle to the shader cores in turn. It assembles, clips and culls one primitive a
 /// cycle, in order, once its vertices are back. A draw shades no vertex twice, as if its vertex store had no
-/// limit.
+/// limit. A geometry program runs on the cores in the same way, four primitives to a group, once their
+/// vertices are back.
 class GeometryUnit final : public sc_core::sc_module, private Clocked, private Requester::Owner {
 public:
   StreamInput<PassItem> from_command_processor{"from_command_processor", *this, 1};

@@ -199,7 +199,8 @@ ShaderCore::Intake ShaderCore::admit_quad(Cycle now, auto start) {
 bool ShaderCore::admit_vertices(Cycle now, auto start) {
   const VertexItem* next = from_geometry.peek(now);
   if (next == nullptr) return false;
-  const ProgramRecord& program = next->geometry->draws[next->group->draw].vertex;
+  const DrawRecord& draw = next->geometry->draws[next->group->draw];
+  const ProgramRecord& program = next->group->vertices != 0 ? draw.vertex : draw.geometry;
   if (!can_admit(program, now)) return false;
   Thread& thread = admit(program, next->geometry->log, next->group->work, 0);
   vertices_[thread.slot] = from_geometry.take(now);

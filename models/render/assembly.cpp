@@ -71,8 +71,37 @@ void VertexList::read(const dtexl_assembly& assembly, std::span<const std::uint8
 }
 
 unsigned corners_of(unsigned topology) {
-  if (topology == DTEXL_POINTS) return 1;
-  return topology == DTEXL_LINES || topology == DTEXL_LINE_STRIP || topology == DTEXL_LINE_LOOP ? 2 : 3;
+  switch (topology) {
+    case DTEXL_POINTS: return 1;
+    case DTEXL_LINES:
+    case DTEXL_LINE_STRIP:
+    case DTEXL_LINE_LOOP:
+    case DTEXL_LINES_ADJACENCY:
+    case DTEXL_LINE_STRIP_ADJACENCY: return 2;
+    default: return 3;
+  }
+}
+
+unsigned corners_with_adjacent(unsigned topology) {
+  return corners_of(topology) * (topology >= DTEXL_LINES_ADJACENCY ? 2 : 1);
+}
+
+void assemble_adjacent(unsigned topology, std::span<const std::uint32_t> strip,
+                       std::vector<std::uint32_t>& slots) {
+  const std::size_t corners = corners_with_adjacent(topology);
+  if (topology != DTEXL_TRIANGLE_STRIP_ADJACENCY) {
+    const std::size_t step = topology == DTEXL_LINE_STRIP_ADJACENCY ? 1 : corners;
+    for (std::size_t i = 0; i + corners <= strip.size(); i += step)
+      slots.insert(slots.end(), strip.data() + i, strip.data() + i + corners);
+    return;
+  }
+  for (std::size_t i = 0; i + corners <= strip.size(); i += 2) {
+    const std::size_t before = i == 0 ? 1 : i - 2, beside = i + 3,
+                      beyond = i + 7 < strip.size() ? i + 6 : i + 5;
+    const std::array even{i, before, i + 2, beyond, i + 4, beside},
+        odd{i + 2, before, i, beside, i + 4, beyond};
+    for (const std::size_t place : i % 4 == 0 ? even : odd) slots.push_back(strip[place]);
+  }
 }
 
 void assemble(unsigned topology, bool first_provokes, std::span<const std::uint32_t> strip,
@@ -115,6 +144,19 @@ void assemble(unsigned topology, bool first_provokes, std::span<const std::uint3
       break;
     case DTEXL_QUAD_STRIP:
       for (Place i = 0; i + 3 < count; i += 2) quad(i + 2, i, i + 1, i + 3);
+      break;
+    case DTEXL_LINES_ADJACENCY:
+      for (Place i = 0; i + 3 < count; i += 4) line(i + 1, i + 2, true);
+      break;
+    case DTEXL_LINE_STRIP_ADJACENCY:
+      for (Place i = 0; i + 3 < count; ++i) line(i + 1, i + 2, i == 0);
+      break;
+    case DTEXL_TRIANGLES_ADJACENCY:
+      for (Place i = 0; i + 5 < count; i += 6) add(i, i + 2, i + 4, first_provokes ? i : i + 4);
+      break;
+    case DTEXL_TRIANGLE_STRIP_ADJACENCY:
+      for (Place i = 0; i + 5 < count; i += 2)
+        add(i + i % 4, i + 2 - i % 4, i + 4, first_provokes ? i : i + 4);
       break;
     default:
       for (Place i = 1; i + 1 < count; ++i) {

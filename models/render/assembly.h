@@ -35,9 +35,15 @@ struct Corners {
 };
 
 unsigned corners_of(unsigned topology);
+/// What a geometry program sees: twice that, for a topology with adjacency.
+unsigned corners_with_adjacent(unsigned topology);
 
 /// Appends the primitives of one strip.
 void assemble(unsigned topology, bool first_provokes, std::span<const std::uint32_t> strip,
               std::vector<Corners>& primitives);
+
+/// Appends `corners_with_adjacent` slots for each primitive of one strip of a topology with adjacency.
+void assemble_adjacent(unsigned topology, std::span<const std::uint32_t> strip,
+                       std::vector<std::uint32_t>& slots);
 
 }  // namespace dtexl::render

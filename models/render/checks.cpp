@@ -51,6 +51,11 @@ void check_blend(const dtexl_blend_state& blend) {
   }
 }
 
+void check_stage(const dtexl_stage& stage) {
+  check_field("constant_buffer_count", stage.constant_buffer_count, 0, DTEXL_MAX_CONSTANT_BUFFERS);
+  check_field("texture_count", stage.texture_count, 0, DTEXL_MAX_TEXTURES);
+}
+
 void check_indices(const dtexl_assembly& assembly, const dtexl_range& indices) {
   if (assembly.index_bytes == 3 || assembly.index_bytes > 4) {
     throw JobFault("assembly.index_bytes is {}; it must be 0, 1, 2 or 4", assembly.index_bytes);
@@ -81,13 +86,28 @@ void check_attribute(const dtexl_attribute_format& format) {
 }
 
 void check_draw(const dtexl_draw& draw) {
-  check_field("assembly.topology", draw.assembly.topology, 0, DTEXL_POLYGON);
+  check_field("assembly.topology", draw.assembly.topology, 0, DTEXL_TRIANGLE_STRIP_ADJACENCY);
   check_field("assembly.flags", draw.assembly.flags, 0, DTEXL_DRAW_RESTART | DTEXL_DRAW_UTILITY);
   check_indices(draw.assembly, draw.indices);
   check_field("attribute_count", draw.attribute_count, 0, DTEXL_MAX_ATTRIBUTES);
-  for (const dtexl_stage* stage : {&draw.vertex, &draw.fragment}) {
-    check_field("constant_buffer_count", stage->constant_buffer_count, 0, DTEXL_MAX_CONSTANT_BUFFERS);
-    check_field("texture_count", stage->texture_count, 0, DTEXL_MAX_TEXTURES);
+  check_stage(draw.vertex);
+  check_stage(draw.fragment);
+}
+
+void check_extras(const dtexl_extras& extras) {
+  check_stage(extras.geometry);
+  check_field("stream_output_count", extras.stream_output_count, 0, DTEXL_MAX_STREAM_OUTPUTS);
+}
+
+void check_stream_output(const dtexl_stream_output& output, const dtexl_extras& extras) {
+  check_field("a stream output's buffer", output.buffer, 0, DTEXL_MAX_STREAM_BUFFERS - 1);
+  check_field("a stream output's first_component", output.first_component, 0, 3);
+  check_field("a stream output's components", output.components, 1, 4 - output.first_component);
+  const dtexl_stream_buffer& buffer = extras.stream_buffers[output.buffer];
+  if (buffer.position == 0) throw JobFault("a stream output names buffer {}, which is absent", output.buffer);
+  if (output.offset + output.components * sizeof(float) > buffer.stride) {
+    throw JobFault("a stream output of {} components at offset {} ends past its buffer's stride of {}",
+                   output.components, output.offset, buffer.stride);
   }
 }
 

@@ -9,11 +9,13 @@ namespace dtexl::render {
 
 // What one pass may hold. Together they bound the renderer's memory.
 inline constexpr std::uint64_t max_pass_draws = 1U << 20;
-inline constexpr std::uint64_t max_pass_vertices = 1U << 24;  ///< Each index of each instance counts.
+inline constexpr std::uint64_t max_pass_vertices = 1U
+                                                   << 24;  ///< Indices of each instance; also those emitted.
 inline constexpr std::uint64_t max_pass_varyings = 1U << 28;  ///< Floats kept for interpolation.
 inline constexpr std::uint64_t max_pass_primitives = 1U << 23;
 inline constexpr std::uint64_t max_pass_list_entries = 1U << 26;
 inline constexpr std::uint64_t max_record_entries = 1U << 26;  ///< Of its geometry, and of each tile.
+inline constexpr std::uint64_t max_pass_streamed_bytes = 1U << 30;
 inline constexpr std::uint64_t max_pass_snapshot_bytes = std::uint64_t{1} << 32;
 
 // Each of these throws JobFault, naming the field.
@@ -21,6 +23,8 @@ inline constexpr std::uint64_t max_pass_snapshot_bytes = std::uint64_t{1} << 32;
 void check_state(const dtexl_state& state);
 void check_attribute(const dtexl_attribute_format& format);
 void check_draw(const dtexl_draw& draw);
+void check_extras(const dtexl_extras& extras);
+void check_stream_output(const dtexl_stream_output& output, const dtexl_extras& extras);
 void check_attachment(const dtexl_attachment& attachment, const dtexl_pass& pass);
 
 }  // namespace dtexl::render

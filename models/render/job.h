@@ -16,6 +16,8 @@ enum {
   DTEXL_MAX_ATTRIBUTES = 32,
   DTEXL_MAX_TEXTURES = 32,
   DTEXL_MAX_CONSTANT_BUFFERS = 16,
+  DTEXL_MAX_STREAM_BUFFERS = 4,
+  DTEXL_MAX_STREAM_OUTPUTS = 128,
   DTEXL_INSTRUCTION_BYTES = 16 /* what an instruction takes in the instruction cache */
 };
 
@@ -193,7 +195,11 @@ enum dtexl_topology {
   DTEXL_LINE_LOOP,
   DTEXL_QUADS,
   DTEXL_QUAD_STRIP,
-  DTEXL_POLYGON
+  DTEXL_POLYGON,
+  DTEXL_LINES_ADJACENCY, /* only a geometry program sees the adjacent vertices */
+  DTEXL_LINE_STRIP_ADJACENCY,
+  DTEXL_TRIANGLES_ADJACENCY,
+  DTEXL_TRIANGLE_STRIP_ADJACENCY
 };
 
 enum dtexl_draw_flag {
@@ -212,12 +218,44 @@ typedef struct dtexl_assembly {
   uint32_t reserved;
 } dtexl_assembly;
 
+/* Transform feedback. Each vertex of each primitive takes `stride` bytes of a buffer. A primitive that does
+ * not fit in all the buffers goes to none. The bytes are written when the pass ends. */
+typedef struct dtexl_stream_buffer {
+  dtexl_range data;
+  uint64_t position; /* a uint64_t that counts the bytes filled, or 0 if the buffer is absent */
+  uint32_t stride, reserved;
+} dtexl_stream_buffer;
+
+/* Some components of an OUT register, of the geometry program if there is one, else of the vertex program. */
+typedef struct dtexl_stream_output {
+  uint8_t output, first_component, components;
+  uint8_t buffer;
+  uint32_t offset; /* in bytes, within the stride */
+} dtexl_stream_output;
+
+enum dtexl_query {
+  DTEXL_QUERY_PASSED,    /* fragments that pass every test */
+  DTEXL_QUERY_GENERATED, /* primitives, before clipping */
+  DTEXL_QUERY_STREAMED,  /* primitives written to the stream buffers */
+  DTEXL_QUERIES
+};
+
+/* What few draws need. */
+typedef struct dtexl_extras {
+  uint64_t queries[DTEXL_QUERIES]; /* each is a uint64_t that the pass adds to, or 0 */
+  dtexl_stage geometry;            /* absent if its program is empty */
+  dtexl_stream_buffer stream_buffers[DTEXL_MAX_STREAM_BUFFERS];
+  uint64_t stream_outputs; /* dtexl_stream_output[stream_output_count] */
+  uint32_t stream_output_count;
+  uint16_t layered, layer; /* if layered, only what the geometry program sends to that layer is drawn */
+} dtexl_extras;
+
 typedef struct dtexl_draw {
   dtexl_assembly assembly;
   dtexl_range indices;
   uint64_t state;      /* dtexl_state */
   uint64_t attributes; /* dtexl_attribute[attribute_count] */
-  uint64_t query;      /* a uint64_t that the pass adds the draw's passing fragments to, or 0 */
+  uint64_t extras;     /* dtexl_extras, or 0 */
   uint32_t attribute_count, reserved;
   dtexl_stage vertex, fragment;
 } dtexl_draw;

@@ -63,7 +63,12 @@ Linkage link(const Program& vertex, const Program& fragment, const dtexl_raster_
       switch (port.semantic) {
         case Semantic::position: input.source = std::array{window_x, window_y, window_z, inverse_w}[c]; break;
         case Semantic::face: input.source = c == 0 ? face : fixed; break;
-        case Semantic::primitive_id: input.source = primitive_id; break;
+        case Semantic::primitive_id:
+          input.source = primitive_id;
+          if (!find_output(vertex, port.semantic)) break;
+          connect(input, port, vertex, raster, linkage.varyings);
+          input.source = flat;
+          break;
         default: connect(input, port, vertex, raster, linkage.varyings);
       }
       linkage.inputs.push_back(input);

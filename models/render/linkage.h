@@ -39,7 +39,7 @@ struct FragmentInput {
   float value = 0;                    ///< If it is fixed.
 };
 
-/// How a vertex program feeds a fragment program.
+/// How a vertex or geometry program feeds a fragment program.
 struct Linkage {
   std::vector<Varying> varyings;
   std::vector<FragmentInput> inputs;

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "models/base/error.h"
+#include "models/render/assembly.h"
 #include "models/render/checks.h"
 #include "models/texture/check.h"
 
@@ -30,7 +31,9 @@ bool same_bytes(const T& a, const T& b) {
 /// Whether geometry that was made for one can be drawn by the other.
 bool same_draw(const DecodedDraw& a, const DecodedDraw& b) {
   return same_bytes(a.raw, b.raw) && same_bytes(a.pipeline->state, b.pipeline->state) &&
-         &a.pipeline->vertex == &b.pipeline->vertex && &a.pipeline->fragment == &b.pipeline->fragment;
+         &a.pipeline->vertex == &b.pipeline->vertex && &a.pipeline->fragment == &b.pipeline->fragment &&
+         (!a.extras || same_bytes(a.extras->raw, b.extras->raw)) &&
+         a.pipeline->geometry == b.pipeline->geometry;
 }
 
 }  // namespace
@@ -100,7 +103,10 @@ void DecodedPass::decode_draw(DecodedDraw& draw, const MemoryView& memory, Progr
   const dtexl_state& state = decode_state(raw.state, memory);
   const Program& vertex = decode_program(raw.vertex.program, Stage::vertex, memory, programs);
   const Program& fragment = decode_program(raw.fragment.program, Stage::fragment, memory, programs);
-  draw.pipeline = &pipelines_.try_emplace({&state, &vertex, &fragment}, state, vertex, fragment, framebuffer)
+  const Program* geometry = raw.extras != 0 ? decode_extras(draw, memory, programs) : nullptr;
+  draw.pipeline = &pipelines_
+                       .try_emplace({&state, &vertex, geometry, &fragment}, state, vertex, geometry, fragment,
+                                    framebuffer)
                        .first->second;
   draw.vertex = decode_bindings(raw.vertex, vertex, memory, draw.constants);
   draw.fragment = decode_bindings(raw.fragment, fragment, memory, draw.constants);
@@ -116,11 +122,42 @@ void DecodedPass::decode_draw(DecodedDraw& draw, const MemoryView& memory, Progr
     draw.attributes.push_back(
         {format, data.address, memory.bytes({data.address, data.bytes}, "an attribute")});
   }
-  if (raw.query != 0) {
-    const auto [entry, added] = query_numbers_.try_emplace(raw.query, queries.size());
-    if (added) queries.push_back({raw.query, memory.read<std::uint64_t>(raw.query, "the query")});
-    draw.query = entry->second;
+}
+
+const Program* DecodedPass::decode_extras(DecodedDraw& draw, const MemoryView& memory,
+                                          ProgramCache& programs) {
+  draw.extras = std::make_unique<DecodedExtras>();
+  DecodedExtras& extras = *draw.extras;
+  const dtexl_extras& raw = extras.raw = memory.read<dtexl_extras>(draw.raw.extras, "the extras");
+  check_extras(raw);
+  draw.query = decode_query(raw.queries[DTEXL_QUERY_PASSED], memory);
+  extras.generated = decode_query(raw.queries[DTEXL_QUERY_GENERATED], memory);
+  extras.streamed = decode_query(raw.queries[DTEXL_QUERY_STREAMED], memory);
+  extras.stream_outputs = memory.read_array<dtexl_stream_output>(raw.stream_outputs, raw.stream_output_count,
+                                                                 "the array of stream outputs");
+  for (const dtexl_stream_output& output : extras.stream_outputs) {
+    check_stream_output(output, raw);
+    const dtexl_stream_buffer& buffer = raw.stream_buffers[output.buffer];
+    memory.bytes({buffer.data.address, buffer.data.bytes}, "a stream buffer");
+    extras.positions[output.buffer] = decode_query(buffer.position, memory);
   }
+
+  if (raw.geometry.program.bytes == 0) return nullptr;
+  const Program& program = decode_program(raw.geometry.program, Stage::geometry, memory, programs);
+  const unsigned corners = corners_with_adjacent(draw.raw.assembly.topology);
+  if (program.shape.input_corners != corners) {
+    throw JobFault("the geometry program takes primitives of {} vertices, but the draw's have {}",
+                   program.shape.input_corners, corners);
+  }
+  extras.geometry = decode_bindings(raw.geometry, program, memory, draw.constants);
+  return &program;
+}
+
+std::optional<unsigned> DecodedPass::decode_query(Address address, const MemoryView& memory) {
+  if (address == 0) return std::nullopt;
+  const auto [entry, added] = query_numbers_.try_emplace(address, queries.size());
+  if (added) queries.push_back({address, memory.read<std::uint64_t>(address, "a query")});
+  return entry->second;
 }
 
 const Program& DecodedPass::decode_program(const dtexl_range& text, Stage stage, const MemoryView& memory,
@@ -129,8 +166,8 @@ const Program& DecodedPass::decode_program(const dtexl_range& text, Stage stage,
   if (program == nullptr)
     program = &programs.get(as_text(memory.bytes({text.address, text.bytes}, "a program")));
   if (program->stage != stage) {
-    throw JobFault("the program at {:#x} is bound to the {} stage, but was written for the other",
-                   text.address, stage == Stage::vertex ? "vertex" : "fragment");
+    throw JobFault("the program at {:#x} is bound to the {} stage, but is a {} program", text.address,
+                   name_of(stage), name_of(program->stage));
   }
   return *program;
 }

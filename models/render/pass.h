@@ -18,6 +18,15 @@ struct DecodedAttribute {
   std::span<const std::uint8_t> data;
 };
 
+struct DecodedExtras {
+  dtexl_extras raw{};
+  Bindings geometry;
+  std::vector<dtexl_stream_output> stream_outputs;
+  // In DecodedPass::queries.
+  std::optional<unsigned> generated, streamed;
+  std::array<std::optional<unsigned>, DTEXL_MAX_STREAM_BUFFERS> positions;
+};
+
 struct DecodedDraw {
   dtexl_draw raw{};
   Address address = 0;  ///< Of `raw`.
@@ -25,8 +34,11 @@ struct DecodedDraw {
   std::span<const std::uint8_t> indices;  ///< From the draw's first.
   std::vector<DecodedAttribute> attributes;
   Bindings vertex, fragment;
-  std::vector<AddressRange> constants;  ///< Of both stages.
-  std::optional<unsigned> query;        ///< In DecodedPass::queries.
+  std::vector<AddressRange> constants;  ///< Of all its stages.
+  std::optional<unsigned> query;        ///< Of passing fragments, in DecodedPass::queries.
+  std::unique_ptr<DecodedExtras> extras;
+
+  bool streams() const { return extras && !extras->stream_outputs.empty(); }
 };
 
 /// A pass, checked, with every address resolved. Threads may share one.
@@ -55,6 +67,9 @@ private:
   void decode(const dtexl_pass& pass, const MemoryView& memory, ProgramCache& programs);
   void decode_framebuffer(const dtexl_pass& pass, const MemoryView& memory);
   void decode_draw(DecodedDraw& draw, const MemoryView& memory, ProgramCache& programs);
+  /// Gives the geometry program, if there is one.
+  const Program* decode_extras(DecodedDraw& draw, const MemoryView& memory, ProgramCache& programs);
+  std::optional<unsigned> decode_query(Address address, const MemoryView& memory);
   const Program& decode_program(const dtexl_range& text, Stage stage, const MemoryView& memory,
                                 ProgramCache& programs);
   const dtexl_state& decode_state(Address address, const MemoryView& memory);
@@ -66,7 +81,8 @@ private:
   // Draws that describe a thing alike share its decoded form.
   std::map<std::pair<Address, std::uint64_t>, const Program*> programs_;
   std::unordered_map<std::string_view, dtexl_state> states_;
-  std::map<std::tuple<const dtexl_state*, const Program*, const Program*>, Pipeline> pipelines_;
+  std::map<std::tuple<const dtexl_state*, const Program*, const Program*, const Program*>, Pipeline>
+      pipelines_;
   std::map<std::pair<std::uint32_t, std::string_view>, std::vector<Texture>> textures_;
   std::map<std::pair<Address, std::uint64_t>, Snapshot> snapshots_;
   std::map<Address, unsigned> query_numbers_;

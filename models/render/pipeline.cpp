@@ -83,11 +83,14 @@ ColorWrite decode_write(const dtexl_state& state, unsigned target, unsigned port
 }  // namespace
 
 Pipeline::Pipeline(const dtexl_state& checked_state, const Program& vertex_program,
-                   const Program& fragment_program, const Framebuffer& framebuffer)
+                   const Program* geometry_program, const Program& fragment_program,
+                   const Framebuffer& framebuffer)
     : state(checked_state),
       vertex(vertex_program),
+      geometry(geometry_program),
+      producer(geometry != nullptr ? *geometry : vertex),
       fragment(fragment_program),
-      linkage(link(vertex, fragment, state.raster)),
+      linkage(link(producer, fragment, state.raster)),
       area(framebuffer.area),
       scissor(area),
       viewport(viewport_pixels(state.raster)),

@@ -44,15 +44,17 @@ struct ColorWrite {
   bool reads_target() const { return blend.enable || logic_op; }
 };
 
-/// All that follows from a state, two programs and the attachments. Draws share one.
+/// All that follows from a state, the programs and the attachments. Draws share one.
 struct Pipeline {
-  Pipeline(const dtexl_state& checked_state, const Program& vertex_program, const Program& fragment_program,
-           const Framebuffer& framebuffer);
+  Pipeline(const dtexl_state& checked_state, const Program& vertex_program, const Program* geometry_program,
+           const Program& fragment_program, const Framebuffer& framebuffer);
 
   bool has(dtexl_raster_flag flag) const { return (state.raster.flags & flag) != 0; }
 
   const dtexl_state& state;
   const Program& vertex;
+  const Program* geometry;  ///< May be null.
+  const Program& producer;  ///< Whichever of those two makes the vertices that are drawn.
   const Program& fragment;
   Linkage linkage;
 

@@ -42,7 +42,7 @@ float Stroke::coverage(int x, int y) const {
 void Geometry::reset(const Rect& area, unsigned tile_px) {
   const auto clear = [](auto&... vectors) { (vectors.clear(), ...); };
   clear(record.draws, record.groups, record.fetches, record.log.runs, record.log.lines, record.assembled,
-        record.binned, record.tiles, primitives, strokes, varyings);
+        record.binned, record.tiles, record.streamed, record.streamed_bytes, primitives, strokes, varyings);
   tile_shift = std::countr_zero(tile_px);
   columns = divide_up(area.x1, 1 << tile_shift);
   rows = divide_up(area.y1, 1 << tile_shift);

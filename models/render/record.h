@@ -29,7 +29,7 @@ struct SurfaceUse {
 };
 
 struct DrawRecord {
-  ProgramRecord vertex, fragment;
+  ProgramRecord vertex, fragment, geometry;
   /// It writes depth from its shader, or may discard (alpha test included) while it writes depth or stencil.
   bool late_z = false;
   bool utility = false;  ///< A clear or a blit.
@@ -39,7 +39,7 @@ struct DrawRecord {
 };
 
 /// Up to four vertices of one draw. A draw shades each distinct vertex of an instance once, in order of first
-/// use.
+/// use. Or, with no vertices, up to four primitives for the draw's geometry program.
 struct VertexGroup {
   std::uint32_t draw = 0;
   /// Lines of GeometryRecord::fetches: the indices read since the last group, and these vertices' attributes.
@@ -47,10 +47,11 @@ struct VertexGroup {
   std::uint32_t first_fetch = 0;
   std::uint32_t fetch_count = 0;
   std::uint32_t vertices = 0;
+  std::uint32_t after = 0;  ///< It starts only once this many groups have been shaded.
   Work work;
 };
 
-/// A point, line or triangle as assembled.
+/// A point, line or triangle as assembled, or as a geometry program emits it.
 struct AssembledPrimitive {
   std::uint32_t last_group = 0;  ///< The latest vertex group that it needs.
   std::uint32_t survivors = 0;   ///< How many BinnedPrimitives it became: 0 if culled, several if clipped.
@@ -70,7 +71,9 @@ struct GeometryRecord {
   WorkLog log;
   std::vector<AssembledPrimitive> assembled;
   std::vector<BinnedPrimitive> binned;
-  std::vector<std::uint32_t> tiles;  ///< Tile numbers: row * columns + column.
+  std::vector<std::uint32_t> tiles;          ///< Tile numbers: row * columns + column.
+  std::vector<AddressRange> streamed;        ///< What transform feedback writes, in order.
+  std::vector<std::uint8_t> streamed_bytes;  ///< Of each of those ranges in turn.
 };
 
 struct QuadRecord {
@@ -116,7 +119,7 @@ struct TileRecord {
   std::vector<ShadedQuads> shaded;  ///< Only in a record that has no primitives, quads or log.
 };
 
-/// The new value of an occlusion query.
+/// The new value of a query, or of a stream buffer's position.
 struct QueryResult {
   Address address = 0;
   std::uint64_t value = 0;

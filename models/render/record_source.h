@@ -11,6 +11,18 @@
 
 namespace dtexl {
 
+/// Calls `write(address, bytes)` for all that a pass writes once its tiles are stored.
+void for_each_final_write(const GeometryRecord& geometry, std::span<const QueryResult> queries,
+                          const auto& write) {
+  const std::uint8_t* next = geometry.streamed_bytes.data();
+  for (const AddressRange& range : geometry.streamed) {
+    write(range.address, std::span(next, range.bytes));
+    next += range.bytes;
+  }
+  for (const QueryResult& query : queries)
+    write(query.address, std::span(reinterpret_cast<const std::uint8_t*>(&query.value), sizeof query.value));
+}
+
 /// Gives the timed units the work records of a pass. It never writes simulated memory: its caller applies
 /// the stores. Anything malformed throws JobFault.
 class RecordSource {

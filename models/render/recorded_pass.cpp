@@ -33,8 +33,8 @@ void tile_arrays(auto& record, auto& visit) {
 }
 
 void geometry_arrays(auto& record, auto& visit) {
-  auto& [draws, groups, fetches, log, assembled, binned, tiles] = record;
-  visit(draws, groups, fetches, assembled, binned, tiles);
+  auto& [draws, groups, fetches, log, assembled, binned, tiles, streamed, streamed_bytes] = record;
+  visit(draws, groups, fetches, assembled, binned, tiles, streamed, streamed_bytes);
   log_arrays(log, visit);
 }
 

@@ -68,9 +68,10 @@ void Renderer::begin_pass(const dtexl_pass& pass, const MemoryView& memory) {
   state.written.clear();
   state.programs.trim();
   auto decoded = std::make_unique<render::DecodedPass>(pass, memory, state.programs);
-  state.geometry_stage.run(*decoded, state.options.tile_px, state.options.record, state.geometry);
+  std::vector<QueryResult> queries = decoded->queries;
+  state.geometry_stage.run(*decoded, state.options.tile_px, state.options.record, state.geometry, queries);
   state.written = decoded->written;
-  state.queries = decoded->queries;
+  state.queries = std::move(queries);
   state.description = pass;
   state.pass = std::move(decoded);
 }

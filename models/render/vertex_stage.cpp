@@ -1,7 +1,6 @@
 #include "models/render/vertex_stage.h"
 
 #include <bit>
-#include <cmath>
 
 #include "models/render/checks.h"
 
@@ -23,9 +22,17 @@ void add_descriptions(const DecodedDraw& draw, std::vector<Line>& lines) {
   add_lines({draw.address, sizeof raw}, lines);
   add_lines({raw.state, sizeof(dtexl_state)}, lines);
   add_lines({raw.attributes, raw.attribute_count * sizeof(dtexl_attribute)}, lines);
-  for (const dtexl_stage* stage : {&raw.vertex, &raw.fragment}) {
-    add_lines({stage->constant_buffers, stage->constant_buffer_count * sizeof(dtexl_range)}, lines);
-    add_lines({stage->textures, stage->texture_count * sizeof(dtexl_texture)}, lines);
+  const auto add_stage = [&](const dtexl_stage& stage) {
+    add_lines({stage.constant_buffers, stage.constant_buffer_count * sizeof(dtexl_range)}, lines);
+    add_lines({stage.textures, stage.texture_count * sizeof(dtexl_texture)}, lines);
+  };
+  add_stage(raw.vertex);
+  add_stage(raw.fragment);
+  if (draw.extras) {
+    const dtexl_extras& extras = draw.extras->raw;
+    add_lines({raw.extras, sizeof extras}, lines);
+    add_lines({extras.stream_outputs, extras.stream_output_count * sizeof(dtexl_stream_output)}, lines);
+    if (draw.pipeline->geometry != nullptr) add_stage(extras.geometry);
   }
   for (const AddressRange& range : draw.constants) {
     add_lines({range.address, std::min(range.bytes, max_constant_bytes)}, lines);
@@ -63,13 +70,26 @@ void add_attributes(const DecodedDraw& draw, const VertexBatch& group, std::vect
 
 }  // namespace
 
+void run_groups(Interpreter& interpreter, unsigned count, GeometryRecord* record, Work* work) {
+  const unsigned groups = divide_up(count, 4);
+  std::array<QuadMask, batch_quads> live;
+  live.fill(0xf);
+  live[groups - 1] = 0xf >> (4 * groups - count);
+  if (record == nullptr) return interpreter.run({live.data(), groups});
+  interpreter.run({live.data(), groups}, record->log, work);
+  if (record->fetches.size() + record->log.runs.size() + record->log.lines.size() > max_record_entries) {
+    refuse_large_pass(max_record_entries, "fetches and instruction runs in its geometry");
+  }
+}
+
 void VertexStage::run(const DecodedDraw& draw, std::uint32_t number, const VertexList& list,
-                      std::uint32_t instance, Geometry& geometry, bool record) {
-  const Pipeline& pipeline = *draw.pipeline;
-  window.clear();
-  positions.clear();
-  distances.clear();
-  interpreter_.bind(pipeline.vertex, draw.vertex);
+                      std::uint32_t instance, GeometryRecord* record, const Sink& sink) {
+  const Program& program = draw.pipeline->vertex;
+  interpreter_.bind(program, draw.vertex);
+  outputs_.components.resize(4 * program.outputs.size());
+  for (unsigned i = 0; i < outputs_.components.size(); ++i)
+    outputs_.components[i] = interpreter_.output(i / 4, i % 4).lane;
+
   for (std::size_t first = 0; first < list.vertices.size(); first += batch_lanes) {
     const unsigned count = std::min<std::size_t>(batch_lanes, list.vertices.size() - first);
     const unsigned groups = divide_up(count, 4);
@@ -79,34 +99,21 @@ void VertexStage::run(const DecodedDraw& draw, std::uint32_t number, const Verte
     VertexBatch batch{{padded.data(), 4 * groups}, draw.raw.assembly.first_instance, instance};
     fill_inputs(draw, batch);
 
-    std::array<QuadMask, batch_quads> live;
-    live.fill(0xf);
-    live[groups - 1] = 0xf >> (4 * groups - count);
-    if (record) {
-      GeometryRecord& out = geometry.record;
-      std::array<Work, batch_quads> work;
-      interpreter_.run({live.data(), groups}, out.log, work.data());
-      if (out.fetches.size() + out.log.runs.size() + out.log.lines.size() > max_record_entries) {
-        refuse_large_pass(max_record_entries, "fetches and instruction runs in its geometry");
-      }
-      for (unsigned g = 0; g < groups; ++g) {
-        const auto first_fetch = static_cast<std::uint32_t>(out.fetches.size());
-        const std::size_t slot = first + 4 * g;
-        const unsigned vertices = std::popcount(live[g]);
-        if (slot == 0 && instance == 0) add_descriptions(draw, out.fetches);
-        add_lines(index_range(draw.raw, list, slot, slot + vertices), out.fetches);
-        batch.vertices = {&padded[4 * g], vertices};
-        add_attributes(draw, batch, out.fetches);
-        out.groups.push_back({number, first_fetch,
-                              static_cast<std::uint32_t>(out.fetches.size()) - first_fetch, vertices,
-                              work[g]});
-      }
-    } else {
-      interpreter_.run({live.data(), groups});
+    std::array<Work, batch_quads> work;
+    run_groups(interpreter_, count, record, work.data());
+    for (unsigned g = 0; record != nullptr && g < groups; ++g) {
+      std::vector<Line>& fetches = record->fetches;
+      const auto first_fetch = static_cast<std::uint32_t>(fetches.size());
+      const std::size_t slot = first + 4 * g;
+      const unsigned vertices = std::min(4U, count - 4 * g);
+      if (slot == 0 && instance == 0) add_descriptions(draw, fetches);
+      add_lines(index_range(draw.raw, list, slot, slot + vertices), fetches);
+      batch.vertices = {&padded[4 * g], vertices};
+      add_attributes(draw, batch, fetches);
+      record->groups.push_back({number, first_fetch, static_cast<std::uint32_t>(fetches.size()) - first_fetch,
+                                vertices, 0, work[g]});
     }
-    keep_positions(pipeline, count);
-    if (pipeline.state.raster.clip_planes != 0) keep_distances(pipeline, first, count);
-    keep_varyings(pipeline, first, count, geometry);
+    sink(outputs_, count);
   }
 }
 
@@ -132,74 +139,6 @@ void VertexStage::fill_inputs(const DecodedDraw& draw, const VertexBatch& batch)
                     port.semantic == Semantic::instance_id ? std::bit_cast<float>(batch.instance) : absent);
       }
     }
-  }
-}
-
-const float* VertexStage::output(std::optional<unsigned> port, unsigned component) const {
-  static constexpr Lanes zeros{};
-  return port ? interpreter_.output(*port, component).lane : zeros.lane;
-}
-
-void VertexStage::keep_positions(const Pipeline& pipeline, unsigned count) {
-  const dtexl_raster_state& raster = pipeline.state.raster;
-  const auto position = find_output(pipeline.vertex, Semantic::position);
-  const std::array clip{output(position, 0), output(position, 1), output(position, 2), output(position, 3)};
-  const auto size = find_output(pipeline.vertex, Semantic::point_size);
-  const float* sizes = size && pipeline.has(DTEXL_RASTER_POINT_SIZE_PER_VERTEX) ? output(size, 0) : nullptr;
-  const auto edge = find_output(pipeline.vertex, Semantic::edge_flag);
-  const float* edges = edge ? output(edge, 0) : nullptr;
-
-  const std::size_t first = window.size();
-  positions.resize(first + count);
-  window.resize(first + count);
-  for (unsigned i = 0; i < count; ++i)
-    positions[first + i] = {clip[0][i], clip[1][i], clip[2][i], clip[3][i]};
-  for (unsigned i = 0; i < count; ++i) {
-    WindowVertex& vertex = window[first + i];
-    project(positions[first + i], raster, vertex);
-    vertex.point_size = sizes != nullptr ? sizes[i] : raster.point_size;
-    vertex.edge = edges == nullptr || edges[i] != 0;
-  }
-}
-
-void VertexStage::keep_distances(const Pipeline& pipeline, std::size_t first, unsigned count) {
-  const dtexl_raster_state& raster = pipeline.state.raster;
-  const std::array written{find_output(pipeline.vertex, Semantic::clip_distance, 0),
-                           find_output(pipeline.vertex, Semantic::clip_distance, 1)};
-  auto source = find_output(pipeline.vertex, Semantic::clip_vertex);
-  if (!source) source = find_output(pipeline.vertex, Semantic::position);
-  const std::array point{output(source, 0), output(source, 1), output(source, 2), output(source, 3)};
-
-  distances.resize(first + count);
-  for (unsigned plane = 0; plane < DTEXL_MAX_CLIP_PLANES; ++plane) {
-    if (!(raster.clip_planes >> plane & 1)) continue;
-    const float* given = written[0] || written[1] ? output(written[plane / 4], plane % 4) : nullptr;
-    const float* p = raster.user_planes[plane];
-    for (unsigned i = 0; i < count; ++i) {
-      const float distance = given != nullptr ? given[i]
-                                              : p[0] * point[0][i] + p[1] * point[1][i] + p[2] * point[2][i] +
-                                                    p[3] * point[3][i];
-      distances[first + i][plane] = distance;
-      if (distance < 0) window[first + i].outside |= outside_user_plane << plane;
-      if (!std::isfinite(distance)) window[first + i].outside |= not_finite;
-    }
-  }
-}
-
-void VertexStage::keep_varyings(const Pipeline& pipeline, std::size_t first, unsigned count,
-                                Geometry& geometry) {
-  const std::size_t stride = pipeline.linkage.varyings.size();
-  const std::uint32_t start = geometry.add_varyings(count * stride);
-  for (unsigned i = 0; i < count; ++i) window[first + i].varyings = start + i * stride;
-  float* kept = geometry.varyings.data() + start;
-  for (const Varying& varying : pipeline.linkage.varyings) {
-    const float* values = output(varying.port, varying.component);
-    if (varying.clamped) {
-      for (unsigned i = 0; i < count; ++i) kept[i * stride] = saturate(values[i]);
-    } else {
-      for (unsigned i = 0; i < count; ++i) kept[i * stride] = values[i];
-    }
-    ++kept;
   }
 }
 

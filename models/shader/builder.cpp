@@ -46,6 +46,22 @@ void Builder::emit(const Op& op, std::vector<Value> results, std::vector<Value> 
   graph.nodes.push_back({op, std::move(results), std::move(sources)});
 }
 
+Value Builder::array(std::uint32_t length, Value fill) {
+  const Value result = make({.array_length = length});
+  emit({.action = Action::fill_array, .detail = length}, {result}, {fill});
+  return result;
+}
+
+Value Builder::load(Value array, Value index) {
+  return evaluate({.action = Action::load_element, .detail = graph.values[array].array_length},
+                  {array, index});
+}
+
+void Builder::store(Value array, Value index, Value value) {
+  emit({.action = Action::store_element, .detail = graph.values[array].array_length}, {array},
+       {value, index});
+}
+
 Value Builder::copy(Value value) {
   const Value result = make();
   emit({.alu = Alu::move}, {result}, {value});

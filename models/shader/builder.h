@@ -53,6 +53,11 @@ public:
   Value evaluate(const Op& op, std::vector<Value> sources);
   void emit(const Op& op, std::vector<Value> results, std::vector<Value> sources);
 
+  /// An array of each lane's own, filled with zero or one, and its elements.
+  Value array(std::uint32_t length, Value fill);
+  Value load(Value array, Value index);
+  void store(Value array, Value index, Value value);
+
   /// A copy in a plane of its own.
   Value copy(Value value);
   /// The value, or a copy if it does not fill a plane.

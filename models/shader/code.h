@@ -101,7 +101,9 @@ struct Constant {
 /// A program as the interpreter runs it.
 struct Code {
   std::uint32_t planes = 0;
-  std::vector<std::uint32_t> inputs, outputs;  ///< The plane of each component of each port.
+  /// The plane of each component of each port. A geometry program's outputs have one for each vertex that it
+  /// may emit, and two more follow them: its count of vertices, and for each whether it follows a cut.
+  std::vector<std::uint32_t> inputs, outputs;
   std::vector<tgsi::Literal> literals;
   std::vector<tgsi::Constant> constants;
   std::vector<std::array<std::uint32_t, 4>> immediates;

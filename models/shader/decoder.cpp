@@ -18,9 +18,11 @@ public:
     first_return_ = std::ranges::find(instructions, Action::leave,
                                       [](const Instruction& i) { return i.opcode->action; }) -
                     instructions.begin();
+    const bool emits = assembly_.program.stage == Stage::geometry;
+    if (emits) add_emitted_arrays();
     for (unsigned i = 0; i < instructions.size(); ++i) translate(i);
     registers_.converge();
-    add_outputs();
+    if (!emits) for_each_output([&](Value value) { b_.graph.outputs.push_back(b_.in_plane(value)); });
     return {std::move(b_.graph), std::move(read_masks_), uncounted_};
   }
 
@@ -42,6 +44,8 @@ private:
       case Form::texture: write(sample()); break;
       case Form::texture_size: write(texture_size()); break;
       case Form::control: control(position); break;
+      case Form::emit: emit_vertex(); break;
+      case Form::cut: b_.store(cuts_, emitted_count(), one); break;
       case Form::nothing: break;
     }
   }
@@ -131,7 +135,7 @@ private:
 
   Vector sample_slot(unsigned slot, const std::vector<Value>& arguments, std::uint32_t issued) {
     LodMode mode = current_->opcode->mode;
-    if (mode == LodMode::implicit && assembly_.program.stage == Stage::vertex) mode = LodMode::given;
+    if (mode == LodMode::implicit && assembly_.program.stage != Stage::fragment) mode = LodMode::given;
     const std::uint32_t read = b_.graph.reads.size();
     b_.graph.reads.push_back({slot, mode, current_->target->normalized, current_->texel_offset});
 
@@ -205,13 +209,30 @@ private:
     if (position == region_end_) registers_.converge();
   }
 
-  void add_outputs() {
+  void for_each_output(const auto& visit) {
     const auto& ports = assembly_.declared[out_file];
     for (unsigned i = 0; i < ports.size(); ++i) {
       if (!ports[i]) continue;
       const RegisterMap::Place place = registers_.locate(direct(out_file, i));
-      for (unsigned c = x; c <= w; ++c) b_.graph.outputs.push_back(b_.in_plane(registers_.read(place, c)));
+      for (unsigned c = x; c <= w; ++c) visit(registers_.read(place, c));
     }
+  }
+
+  /// Emitting is storing to arrays, which only the running lanes do. See Code::outputs.
+  void add_emitted_arrays() {
+    const unsigned length = std::max(assembly_.program.shape.max_vertices, 1U);
+    for_each_output([&](Value) { b_.graph.outputs.push_back(b_.make({.array_length = length})); });
+    count_ = b_.graph.outputs.emplace_back(b_.array(1, zero));
+    cuts_ = b_.graph.outputs.emplace_back(b_.array(length, zero));
+  }
+
+  Value emitted_count() { return b_.load(count_, zero); }
+
+  void emit_vertex() {
+    const Value vertex = emitted_count();
+    std::size_t column = 0;
+    for_each_output([&](Value value) { b_.store(b_.graph.outputs[column++], vertex, value); });
+    b_.store(count_, zero, b_(Alu::int_add, vertex, b_.literal(1)));
   }
 
   const Assembly& assembly_;
@@ -221,6 +242,7 @@ private:
   const Instruction* current_ = nullptr;
   std::array<Fetched, 3> fetched_;
   std::uint32_t uncounted_ = 0;  ///< Instructions that no operation counts yet.
+  Value count_ = no_value, cuts_ = no_value;
   std::size_t first_return_ = 0;
   std::size_t region_end_ = 0;  ///< Where lanes that diverged will all run again.
 };

@@ -49,6 +49,15 @@ void Interpreter::run(std::span<QuadMask> live, WorkLog& log, Work* work) {
   counter_.finish(work);
 }
 
+unsigned Interpreter::emitted_count(unsigned lane) const {
+  const auto count = std::bit_cast<std::uint32_t>(planes_[code_->outputs.end()[-2]].lane[lane]);
+  return std::min(count, program_->shape.max_vertices);
+}
+
+bool Interpreter::follows_cut(unsigned vertex, unsigned lane) const {
+  return planes_[code_->outputs.back() + vertex].lane[lane] != 0;
+}
+
 inline void Interpreter::evaluate(const Op& op, unsigned lanes) {
   if (op.action == Action::compute) {
     kernels_->compute[static_cast<std::size_t>(op.alu)](memory(), op, lanes);

@@ -16,8 +16,6 @@
 
 namespace dtexl {
 
-inline constexpr unsigned max_constant_buffers = 16;
-
 struct Bindings {
   std::array<std::span<const std::uint8_t>, max_constant_buffers> constants;  ///< Reads past the end give 0.
   std::span<const Texture> textures;  ///< Has every slot that the program uses.
@@ -38,6 +36,14 @@ public:
   const Lanes& output(unsigned port, unsigned component) const {
     return planes_[code_->outputs[4 * port + component]];
   }
+
+  /// For a geometry program, in place of `output`: one of the vertices that a lane emitted.
+  const Lanes& emitted(unsigned vertex, unsigned port, unsigned component) const {
+    return planes_[code_->outputs[4 * port + component] + vertex];
+  }
+  unsigned emitted_count(unsigned lane) const;
+  /// Whether the lane ended a strip just before that vertex.
+  bool follows_cut(unsigned vertex, unsigned lane) const;
 
   /// Runs one quad for each element of `live`, and clears the bits of lanes that discard.
   /// Fragments that are not live run as helpers, until their quad has no live lane. Vertices that are not

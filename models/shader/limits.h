@@ -10,6 +10,7 @@ inline constexpr unsigned max_ports = 128;  ///< Of each of IN, OUT, SV and ADDR
 inline constexpr unsigned max_samplers = 32;
 inline constexpr unsigned max_nesting = 64;
 inline constexpr int max_texel_offset = 64;
+inline constexpr unsigned max_emitted_vectors = 8192;  ///< A geometry program's outputs times its vertices.
 
 /// Limits on what one quad does, checked each time that it repeats a loop.
 inline constexpr unsigned max_issued = 1U << 20;

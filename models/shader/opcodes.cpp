@@ -208,6 +208,8 @@ constexpr auto opcodes = std::array{
     control("KILL", Action::discard, 0, always),
     control("DEMOTE", Action::discard, 0, always),
     control("KILL_IF", Action::discard, 1, any_negative),
+    Opcode{"EMIT", Form::emit, 1},
+    Opcode{"ENDPRIM", Form::cut, 1},
     Opcode{"NOP", Form::nothing},
 };
 
@@ -219,6 +221,9 @@ constexpr auto targets = std::to_array<TextureTarget>({
     {.name = "RECT", .normalized = false},
     {.name = "1D_ARRAY", .dimensions = 1, .layered = true},
     {.name = "2D_ARRAY", .layered = true},
+    {.name = "BUFFER", .dimensions = 1, .normalized = false},
+    {.name = "2D_MSAA", .normalized = false},  // of one sample
+    {.name = "2D_ARRAY_MSAA", .layered = true, .normalized = false},
     {.name = "SHADOW1D", .dimensions = 1, .reference = z},
     {.name = "SHADOW2D", .reference = z},
     {.name = "SHADOWCUBE", .dimensions = 3, .reference = w},

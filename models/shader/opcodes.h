@@ -19,6 +19,8 @@ enum class Form {
   texture,
   texture_size,
   control,  ///< its formula, if it has one, gives the condition
+  emit,
+  cut,
   nothing
 };
 
@@ -38,7 +40,8 @@ struct Opcode {
   bool compound = false;  ///< Hardware builds it from several instructions of its own.
 
   bool has_sampler() const { return form == Form::texture || form == Form::texture_size; }
-  bool has_destination() const { return form != Form::control && form != Form::nothing; }
+  bool has_destination() const { return form < Form::control; }
+  bool needs_geometry() const { return form == Form::emit || form == Form::cut; }
   bool needs_fragments() const { return action == Action::discard || alu == Alu::ddx || alu == Alu::ddy; }
 };
 
@@ -47,7 +50,7 @@ struct TextureTarget {
   unsigned dimensions = 2;
   bool layered = false;    ///< The layer follows the coordinates.
   unsigned reference = 0;  ///< The channel that holds a depth to compare with, or 0.
-  bool normalized = true;
+  bool normalized = true;  ///< If not, it also has one level.
 };
 
 /// Both give null for a name that is not supported.

@@ -39,6 +39,7 @@ constexpr Named<Semantic> semantics[] = {
     {"CLIPDIST", Semantic::clip_distance},
     {"STENCIL", Semantic::stencil},
     {"PRIM_ID", Semantic::primitive_id},
+    {"LAYER", Semantic::layer},
     {"VERTEXID", Semantic::vertex_id},
     {"INSTANCEID", Semantic::instance_id},
 };
@@ -58,12 +59,16 @@ constexpr Named<Flag> flags[] = {
     {"FS_COORD_PIXEL_CENTER", {&Program::coord_center_integer, "HALF_INTEGER", "INTEGER"}},
     {"FS_COLOR0_WRITES_ALL_CBUFS", {&Program::color_writes_all_targets, "0", "1"}}};
 
+constexpr Named<unsigned> input_primitives[] = {
+    {"POINTS", 1}, {"LINES", 2}, {"TRIANGLES", 3}, {"LINES_ADJACENCY", 4}, {"TRIANGLES_ADJACENCY", 6}};
+constexpr Named<unsigned> output_primitives[] = {{"POINTS", 1}, {"LINE_STRIP", 2}, {"TRIANGLE_STRIP", 3}};
+
 /// None of these changes a result: there is one sample to a pixel, and the arithmetic is never reordered.
 constexpr std::string_view hint_properties[] = {"NEXT_SHADER", "SEPARABLE_PROGRAM", "FS_DEPTH_LAYOUT",
                                                 "NUM_CLIPDIST_ENABLED"};
 constexpr std::string_view hint_attributes[] = {"LOCAL", "INVARIANT", "CENTER", "CENTROID", "SAMPLE"};
 
-constexpr std::string_view float_types[] = {"FLOAT", "UNORM", "SNORM"};
+constexpr std::string_view texel_types[] = {"FLOAT", "UNORM", "SNORM", "UINT", "SINT"};
 
 template <std::size_t size>
 bool is_among(const std::string_view (&names)[size], std::string_view name) {
@@ -77,8 +82,10 @@ Assembly parse_assembly(std::string_view text) { return Parser{text}.parse(); }
 Assembly Parser::parse() && {
   if (in_.accept_word("FRAG")) {
     assembly_.program.stage = Stage::fragment;
+  } else if (in_.accept_word("GEOM")) {
+    assembly_.program.stage = Stage::geometry;
   } else if (!in_.accept_word("VERT")) {
-    in_.fail_expecting("VERT or FRAG");
+    in_.fail_expecting("VERT, GEOM or FRAG");
   }
   while (true) {
     if (in_.at_digit()) {
@@ -99,11 +106,45 @@ Assembly Parser::parse() && {
   if (!open_.empty())
     in_.fail("END comes before {}", open_.back().last == Action::begin_loop ? "ENDLOOP" : "ENDIF");
   if (!in_.at_end()) in_.fail_expecting("nothing after END");
+  if (assembly_.program.stage == Stage::geometry) check_geometry();
   return std::move(assembly_);
+}
+
+void Parser::check_geometry() const {
+  const GeometryShape& shape = assembly_.program.shape;
+  if (shape.input_corners == 0 || shape.output_corners == 0)
+    in_.fail("a geometry program needs the properties GS_INPUT_PRIMITIVE and GS_OUTPUT_PRIMITIVE");
+  const std::size_t outputs = assembly_.declared[out_file].size();
+  if (outputs * shape.max_vertices > max_emitted_vectors)
+    in_.fail("{} vertices of {} outputs are too many; a geometry program may emit {} outputs in all",
+             shape.max_vertices, outputs, max_emitted_vectors);
+}
+
+bool Parser::geometry_property(std::string_view name) {
+  GeometryShape& shape = assembly_.program.shape;
+  const auto set_corners = [&](unsigned& corners, const auto& primitives) {
+    if (corners != 0) in_.fail("{} is given twice", name);
+    const std::string_view value = in_.word("a primitive");
+    corners = look_up(primitives, value).value_or(0);
+    if (corners == 0) in_.fail("{} cannot be {}", name, value);
+  };
+  if (name == "GS_INPUT_PRIMITIVE") {
+    set_corners(shape.input_corners, input_primitives);
+  } else if (name == "GS_OUTPUT_PRIMITIVE") {
+    set_corners(shape.output_corners, output_primitives);
+  } else if (name == "GS_MAX_OUTPUT_VERTICES") {
+    shape.max_vertices = in_.integer("a number of vertices", 0, max_emitted_vectors);
+  } else if (name == "GS_INVOCATIONS") {
+    in_.integer("a number of invocations", 0, 1);
+  } else {
+    return false;
+  }
+  return true;
 }
 
 void Parser::property() {
   const std::string_view name = in_.word("a property");
+  if (assembly_.program.stage == Stage::geometry && geometry_property(name)) return;
   if (name == "REGISTER_BITS") {
     const auto bits = in_.integer("a number of bits", 0, UINT32_MAX);
     if (bits != 16 && bits != 32) in_.fail("REGISTER_BITS is {}, but must be 16 or 32", bits);
@@ -146,12 +187,16 @@ void Parser::declaration() {
     view_declaration();
   } else if (in_.accept_word("CONST")) {
     // Only the bound buffer limits what may be read.
-    const Range first = range(INT32_MAX);
+    Range vectors = range(INT32_MAX);
+    unsigned buffer = 0;
     if (in_.peek("[")) {
-      if (first.end > max_constant_buffers)
-        in_.fail("constant buffer {} is past the last, {}", first.end - 1, max_constant_buffers - 1);
-      range(INT32_MAX);
+      buffer = vectors.end - 1;
+      if (buffer >= max_constant_buffers)
+        in_.fail("constant buffer {} is past the last, {}", buffer, max_constant_buffers - 1);
+      vectors = range(INT32_MAX);
     }
+    std::uint32_t& declared = assembly_.program.constant_vectors[buffer];
+    declared = std::max(declared, vectors.end);
     port_attributes(constant_file, {});
   } else {
     register_declaration(file());
@@ -164,12 +209,21 @@ void Parser::view_declaration() {
   target();
   while (in_.accept(",")) {
     const std::string_view type = in_.word("a type");
-    if (!is_among(float_types, type)) in_.fail("textures of {} are not supported; use FLOAT", type);
+    if (!is_among(texel_types, type))
+      in_.fail("textures of {} are not supported; use FLOAT, UINT or SINT", type);
   }
 }
 
 void Parser::register_declaration(File file) {
   if (file == immediate_file) in_.fail("IMM takes no DCL");
+  // A geometry program has each input once for each corner, in consecutive registers.
+  unsigned corners = 1;
+  if (file == in_file && assembly_.program.stage == Stage::geometry) {
+    corners = assembly_.program.shape.input_corners;
+    if (corners == 0) in_.fail("the property GS_INPUT_PRIMITIVE must come before the inputs");
+    in_.expect("[");
+    in_.expect("]");
+  }
   const Range registers = range(file == temp_file ? max_temporaries : max_ports);
   write_mask();  // the instructions show which components are in use
   Port port = port_attributes(file, registers);
@@ -180,13 +234,14 @@ void Parser::register_declaration(File file) {
     in_.fail("{}[{}] needs a semantic, such as GENERIC[0]", name_of(file), registers.first);
 
   auto& declared = assembly_.declared[file];
-  declared.resize(std::max<std::size_t>(declared.size(), registers.end));
-  for (unsigned i = registers.first; i < registers.end; ++i, ++port.index) {
+  declared.resize(std::max<std::size_t>(declared.size(), registers.end * corners));
+  for (port.number = registers.first; port.number < registers.end; ++port.number, ++port.index) {
     // Mesa declares a varying again for each array that is packed into it.
-    if (declared[i] &&
-        (file > out_file || declared[i]->semantic != port.semantic || declared[i]->index != port.index))
-      in_.fail("{}[{}] is declared twice", name_of(file), i);
-    declared[i] = port;
+    const auto& earlier = declared[port.number * corners];
+    if (earlier && (file > out_file || earlier->semantic != port.semantic || earlier->index != port.index))
+      in_.fail("{}[{}] is declared twice", name_of(file), port.number);
+    for (port.corner = 0; port.corner < corners; ++port.corner)
+      declared[port.number * corners + port.corner] = port;
   }
 }
 

@@ -31,6 +31,9 @@ void Parser::instruction() {
   if (opcode.needs_fragments() && assembly_.program.stage != Stage::fragment)
     in_.fail("{} works only in a fragment program", name);
 
+  if (opcode.needs_geometry() && assembly_.program.stage != Stage::geometry)
+    in_.fail("{} works only in a geometry program", name);
+
   if (opcode.has_destination()) {
     parsed.destination = register_operand();
     const File written = parsed.destination.file;
@@ -125,6 +128,10 @@ Register Parser::register_operand() {
   Register r;
   r.file = file();
   r.index = index();
+  if (r.file == in_file && assembly_.program.stage == Stage::geometry) {
+    choose_corner(r);
+    return r;
+  }
   std::optional<unsigned> array;
   if (in_.accept("(")) array = array_number();
 
@@ -145,6 +152,23 @@ Register Parser::register_operand() {
     r.reach = declared != arrays_.end() ? declared->second : Range{0, size};
   }
   return r;
+}
+
+/// Turns IN[corner][number] into the register that holds it.
+void Parser::choose_corner(Register& r) {
+  if (in_.accept("(")) array_number();
+  const unsigned corners = assembly_.program.shape.input_corners;
+  const Index number = index();
+  if (number.indirect || static_cast<unsigned>(number.offset) >= max_ports)
+    in_.fail("the second index of a geometry program's input must be a number below {}", max_ports);
+  const unsigned first = number.offset * corners;
+  if (first >= assembly_.declared[in_file].size() || !assembly_.declared[in_file][first])
+    in_.fail("IN[][{}] is not declared", number.offset);
+  const auto corner = static_cast<unsigned>(r.index.offset);
+  if (!r.index.indirect && corner >= corners)
+    in_.fail("the vertex is {}, but the primitive has {}", r.index.offset, corners);
+  r.index.offset = static_cast<int>(first + corner);
+  r.reach = {first, first + corners};
 }
 
 SourceRegister Parser::source() {

@@ -16,6 +16,8 @@ public:
 private:
   // parse_declarations.cpp
   void property();
+  bool geometry_property(std::string_view name);
+  void check_geometry() const;
   void immediate();
   void declaration();
   void register_declaration(File file);
@@ -34,6 +36,7 @@ private:
   unsigned next_depth() const;
   void nest(Instruction& instruction);
   Register register_operand();
+  void choose_corner(Register& r);
   SourceRegister source();
   Index index();
   void check_declared(File file, int index) const;

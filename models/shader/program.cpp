@@ -45,6 +45,11 @@ std::vector<Port> output_ports(const Assembly& assembly) {
 
 }  // namespace
 
+std::string_view name_of(Stage stage) {
+  constexpr std::array<std::string_view, 3> names{"vertex", "fragment", "geometry"};
+  return names[static_cast<unsigned>(stage)];
+}
+
 Program parse_program(std::string_view tgsi) {
   Assembly assembly = parse_assembly(tgsi);
   Decoded decoded = decode(assembly);

@@ -21,11 +21,8 @@ RegisterMap::RegisterMap(const Assembly& assembly, Builder& builder) : assembly_
 void RegisterMap::add_arrays(File file) {
   for (const Range range : indexed_ranges(assembly_, file)) {
     Array& array = arrays_[file].emplace_back(Array{range, {}});
-    const unsigned length = range.end - range.first;
-    for (unsigned c = x; c <= w; ++c) {
-      array.columns[c] = b_.make({.array_length = length});
-      b_.emit({.action = Action::fill_array, .detail = length}, {array.columns[c]}, {unwritten(file, c)});
-    }
+    for (unsigned c = x; c <= w; ++c)
+      array.columns[c] = b_.array(range.end - range.first, unwritten(file, c));
   }
 }
 
@@ -80,9 +77,7 @@ RegisterMap::Place RegisterMap::locate(const Register& r) {
 Value RegisterMap::read(const Place& place, unsigned component) {
   if (place.file < lane_files) {
     if (place.element == no_value) return slots_[place.file][place.index][component].value;
-    const Value column = array_at(place.file, place.index)->columns[component];
-    return b_.evaluate({.action = Action::load_element, .detail = b_.graph.values[column].array_length},
-                       {column, place.element});
+    return b_.load(array_at(place.file, place.index)->columns[component], place.element);
   }
   if (place.element != no_value) {
     const Action action = place.file == constant_file ? Action::load_constant : Action::load_immediate;
@@ -95,12 +90,8 @@ Value RegisterMap::read(const Place& place, unsigned component) {
 }
 
 void RegisterMap::write(const Place& place, unsigned component, Value value) {
-  if (place.element != no_value) {
-    const Value column = array_at(place.file, place.index)->columns[component];
-    b_.emit({.action = Action::store_element, .detail = b_.graph.values[column].array_length}, {column},
-            {value, place.element});
-    return;
-  }
+  if (place.element != no_value)
+    return b_.store(array_at(place.file, place.index)->columns[component], place.element, value);
   Slot& slot = slots_[place.file][place.index][component];
   slot.value = value;
   if (slot.home != no_value) b_.emit({.action = Action::select_active}, {slot.home}, {value, slot.home});

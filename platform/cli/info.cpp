@@ -34,12 +34,12 @@ Table facts_table(const RunPlan& plan, const Census& census) {
 
 Table programs_table(const Census& census) {
   Table table{{{"program", "instructions", "registers", "textures", "draws"}}};
-  for (const Stage stage : {Stage::vertex, Stage::fragment}) {
+  for (const Stage stage : {Stage::vertex, Stage::geometry, Stage::fragment}) {
     for (const Census::ProgramUse& program : census.programs) {
       if (program.stage != stage) continue;
-      table.rows.push_back({stage == Stage::vertex ? "vertex" : "fragment",
-                            std::to_string(program.instructions), std::to_string(program.registers),
-                            std::to_string(program.textures), std::to_string(program.draws)});
+      table.rows.push_back({std::string(name_of(stage)), std::to_string(program.instructions),
+                            std::to_string(program.registers), std::to_string(program.textures),
+                            std::to_string(program.draws)});
     }
   }
   return table;

@@ -42,20 +42,21 @@ static uint64_t put_shared(dtexl_arena* arena, const void* data, size_t bytes, u
   return dtexl_put(arena, data, bytes);
 }
 
-static void put_stage(dtexl_arena* arena, const dtexl_stage_source* source, const dtexl_stage* previous,
-                      dtexl_stage* stage) {
+void dtexl_put_stage(dtexl_arena* arena, const dtexl_stage_source* source, const dtexl_stage* previous,
+                     dtexl_stage* stage) {
   const uint64_t earlier_list = previous ? previous->constant_buffers : 0;
-  dtexl_range constants = {0, 0};
-  if (earlier_list != 0) {
-    copy_bytes((uint8_t*)&constants, arena_pointer(arena, earlier_list), sizeof constants);
-  }
-  constants.address = put_shared(arena, source->constants, source->constant_bytes, constants.address);
-  constants.bytes = source->constant_bytes;
+  dtexl_range list[DTEXL_MAX_CONSTANT_BUFFERS];
+  list[0].address = 0;
+  if (earlier_list != 0) copy_bytes((uint8_t*)list, arena_pointer(arena, earlier_list), sizeof *list);
+  list[0].address = put_shared(arena, source->constants, source->constant_bytes, list[0].address);
+  list[0].bytes = source->constant_bytes;
+  const uint32_t others = source->uniform_buffer_count % DTEXL_MAX_CONSTANT_BUFFERS;
+  copy_bytes((uint8_t*)&list[1], (const uint8_t*)source->uniform_buffers, others * sizeof *list);
 
   stage->program = source->program;
-  stage->constant_buffer_count = source->constant_bytes != 0;
+  stage->constant_buffer_count = others != 0 || source->constant_bytes != 0 ? 1 + others : 0;
   stage->constant_buffers =
-      put_shared(arena, &constants, stage->constant_buffer_count * sizeof constants, earlier_list);
+      put_shared(arena, list, stage->constant_buffer_count * sizeof *list, earlier_list);
   stage->texture_count = source->texture_count;
   stage->textures = put_shared(arena, source->textures, source->texture_count * sizeof(dtexl_texture),
                                previous ? previous->textures : 0);
@@ -65,14 +66,14 @@ void dtexl_put_draw(dtexl_arena* arena, const dtexl_draw_source* source, const d
                     dtexl_draw* draw) {
   draw->assembly = source->assembly;
   draw->indices = source->indices;
-  draw->query = source->query;
+  draw->extras = source->extras;
   draw->reserved = 0;
   draw->state = put_shared(arena, source->state, sizeof(dtexl_state), previous ? previous->state : 0);
   draw->attribute_count = source->attribute_count;
   draw->attributes = put_shared(arena, source->attributes, source->attribute_count * sizeof(dtexl_attribute),
                                 previous ? previous->attributes : 0);
-  put_stage(arena, &source->vertex, previous ? &previous->vertex : NULL, &draw->vertex);
-  put_stage(arena, &source->fragment, previous ? &previous->fragment : NULL, &draw->fragment);
+  dtexl_put_stage(arena, &source->vertex, previous ? &previous->vertex : NULL, &draw->vertex);
+  dtexl_put_stage(arena, &source->fragment, previous ? &previous->fragment : NULL, &draw->fragment);
 }
 
 uint64_t dtexl_put_job(dtexl_arena* arena, const dtexl_job_source* source) {

@@ -37,12 +37,14 @@ typedef struct dtexl_stage_source {
   size_t constant_bytes;
   const dtexl_texture* textures;
   uint32_t texture_count;
+  const dtexl_range* uniform_buffers; /* constant buffers from 1 on, which are not copied */
+  uint32_t uniform_buffer_count;      /* below DTEXL_MAX_CONSTANT_BUFFERS */
 } dtexl_stage_source;
 
 typedef struct dtexl_draw_source {
   dtexl_assembly assembly;
   dtexl_range indices;
-  uint64_t query;
+  uint64_t extras; /* the address of a dtexl_extras, or 0 */
   const dtexl_state* state;
   const dtexl_attribute* attributes;
   uint32_t attribute_count;
@@ -53,6 +55,10 @@ typedef struct dtexl_draw_source {
  * with it. `previous` is null, or another draw that was put in this arena. */
 void dtexl_put_draw(dtexl_arena* arena, const dtexl_draw_source* source, const dtexl_draw* previous,
                     dtexl_draw* draw);
+
+/* The same for one stage, such as the geometry stage of a dtexl_extras. */
+void dtexl_put_stage(dtexl_arena* arena, const dtexl_stage_source* source, const dtexl_stage* previous,
+                     dtexl_stage* stage);
 
 /* The lists are those of dtexl_job, and must cover the arena itself. */
 typedef struct dtexl_job_source {

@@ -50,9 +50,8 @@ void RenderDevice::run(Address job) {
       store(memory_, tile->depth);
       renderer_.recycle(std::move(tile));
     }
-    for (const QueryResult& query : renderer_.end_pass()) {
-      std::memcpy(&memory_[query.address], &query.value, sizeof query.value);
-    }
+    for_each_final_write(renderer_.geometry(), renderer_.end_pass(),
+                         [&](Address address, auto bytes) { std::ranges::copy(bytes, &memory_[address]); });
   }
 }
 

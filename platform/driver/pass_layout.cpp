@@ -10,7 +10,16 @@
 namespace dtexl {
 namespace {
 
-using Textures = std::array<dtexl_texture, DTEXL_MAX_TEXTURES>;
+/// What a dtexl_stage_source points to.
+struct StageLists {
+  std::array<dtexl_texture, DTEXL_MAX_TEXTURES> textures{};
+  std::array<dtexl_range, DTEXL_MAX_CONSTANT_BUFFERS - 1> uniform_buffers{};
+};
+
+bool has_extras(const Draw& draw) {
+  return draw.query.buffer != 0 || draw.generated_query.buffer != 0 || draw.geometry.program != 0 ||
+         !draw.stream_outputs.empty();
+}
 
 void check_count(std::size_t count, std::size_t limit, std::string_view what) {
   if (count > limit) throw InputError("{} {} are too many; the limit is {}", count, what, limit);
@@ -30,7 +39,7 @@ public:
   }
 
   /// The result points into this object, and holds until the next call.
-  dtexl_draw_source draw(const Draw& draw) {
+  dtexl_draw_source draw(const Draw& draw, dtexl_arena& arena) {
     render::check_state(draw.state);
     check_count(draw.attributes.size(), attributes_.size(), "attributes");
     std::ranges::transform(draw.attributes, attributes_.begin(), [&](const Attribute& attribute) {
@@ -39,15 +48,36 @@ public:
     });
     return {.assembly = draw.assembly,
             .indices = indices(draw),
-            .query = query(draw.query),
+            .extras = has_extras(draw) ? put_extras(draw, arena) : 0,
             .state = &draw.state,
             .attributes = attributes_.data(),
             .attribute_count = static_cast<std::uint32_t>(draw.attributes.size()),
-            .vertex = stage(draw.vertex, vertex_textures_),
-            .fragment = stage(draw.fragment, fragment_textures_)};
+            .vertex = stage(draw.vertex, vertex_lists_),
+            .fragment = stage(draw.fragment, fragment_lists_)};
   }
 
 private:
+  Address put_extras(const Draw& draw, dtexl_arena& arena) {
+    check_count(draw.stream_buffers.size(), DTEXL_MAX_STREAM_BUFFERS, "stream buffers");
+    check_count(draw.stream_outputs.size(), DTEXL_MAX_STREAM_OUTPUTS, "stream outputs");
+    const std::span outputs(draw.stream_outputs);
+    dtexl_extras extras{
+        .queries = {query(draw.query), query(draw.generated_query), query(draw.streamed_query)},
+        .stream_outputs = dtexl_put(&arena, outputs.data(), outputs.size_bytes()),
+        .stream_output_count = static_cast<std::uint32_t>(outputs.size()),
+        .layered = draw.layered,
+        .layer = draw.layer};
+    std::ranges::transform(draw.stream_buffers, extras.stream_buffers, [&](const StreamBuffer& buffer) {
+      return dtexl_stream_buffer{use_range(buffer.data, true), query(buffer.position), buffer.stride};
+    });
+    for (const dtexl_stream_output& output : outputs) render::check_stream_output(output, extras);
+    if (draw.geometry.program != 0) {
+      const dtexl_stage_source source = stage(draw.geometry, geometry_lists_);
+      dtexl_put_stage(&arena, &source, nullptr, &extras.geometry);
+    }
+    return dtexl_put(&arena, &extras, sizeof extras);
+  }
+
   dtexl_range use(Resource& resource, AddressRange range, bool writes = false) {
     uses_.push_back({&resource, range, writes});
     return {range.address, range.bytes};
@@ -60,6 +90,10 @@ private:
   dtexl_range use_buffer(BufferSlice slice, std::uint64_t bytes, bool writes = false) {
     Resource& buffer = resources_.find(slice.buffer, ResourceKind::buffer);
     return use(buffer, buffer_range(slice.buffer, buffer, slice.offset, bytes), writes);
+  }
+
+  dtexl_range use_range(const BufferRange& range, bool writes = false) {
+    return range.buffer == 0 ? dtexl_range{} : use_buffer({range.buffer, range.offset}, range.bytes, writes);
   }
 
   /// A slice that starts past the end is empty: the GPU defines what such reads give.
@@ -97,8 +131,27 @@ private:
     return seen;
   }
 
+  dtexl_texture buffer_texture(const TextureBinding& binding, Resource& buffer) {
+    const std::uint64_t texels = buffer.bytes / dtexl_texel_bytes(format_of(binding.format).id);
+    if (texels == 0) return {};
+    use(buffer, buffer.block);  // an image is whole lines
+    dtexl_texture result{.image = {.address = buffer.block.address,
+                                   .width = static_cast<std::uint32_t>(
+                                       std::min<std::uint64_t>(texels, DTEXL_MAX_BUFFER_TEXELS)),
+                                   .height = 1,
+                                   .layers = 1,
+                                   .format = static_cast<std::uint16_t>(binding.format),
+                                   .kind = DTEXL_IMAGE_BUFFER,
+                                   .layout = DTEXL_LAYOUT_LINEAR,
+                                   .levels = 1}};
+    std::ranges::copy(binding.view.swizzle, result.view.swizzle);
+    return result;
+  }
+
   dtexl_texture texture(const TextureBinding& binding) {
     if (binding.image == 0) return {};
+    if (Resource& resource = resources_.find(binding.image); resource.kind == ResourceKind::buffer)
+      return buffer_texture(binding, resource);
     dtexl_texture result{image(binding.image, binding.format, false), binding.view, binding.sampler};
     result.sampler.fraction_bits = fraction_bits_;
     dtexl_view& view = result.view;
@@ -111,7 +164,11 @@ private:
     return result;
   }
 
-  dtexl_stage_source stage(const StageBinding& binding, Textures& textures) {
+  dtexl_stage_source stage(const StageBinding& binding, StageLists& lists) {
+    auto& [textures, uniform_buffers] = lists;
+    check_count(binding.uniform_buffers.size(), uniform_buffers.size(), "uniform buffers");
+    std::ranges::transform(binding.uniform_buffers, uniform_buffers.begin(),
+                           [&](const BufferRange& range) { return use_range(range); });
     check_count(binding.textures.size(), textures.size(), "textures");
     std::ranges::transform(binding.textures, textures.begin(),
                            [&](const TextureBinding& slot) { return texture(slot); });
@@ -119,14 +176,16 @@ private:
             .constants = binding.constants ? binding.constants->data() : nullptr,
             .constant_bytes = binding.constants ? binding.constants->size() : 0,
             .textures = textures.data(),
-            .texture_count = static_cast<std::uint32_t>(binding.textures.size())};
+            .texture_count = static_cast<std::uint32_t>(binding.textures.size()),
+            .uniform_buffers = uniform_buffers.data(),
+            .uniform_buffer_count = static_cast<std::uint32_t>(binding.uniform_buffers.size())};
   }
 
   Resources& resources_;
   std::vector<Use>& uses_;
   std::uint8_t fraction_bits_;
   std::array<dtexl_attribute, DTEXL_MAX_ATTRIBUTES> attributes_{};
-  Textures vertex_textures_{}, fragment_textures_{};
+  StageLists vertex_lists_, geometry_lists_, fragment_lists_;
 };
 
 std::uint64_t padded(std::uint64_t bytes) { return round_up(bytes, DTEXL_ARENA_ALIGNMENT); }
@@ -134,7 +193,8 @@ std::uint64_t padded(std::uint64_t bytes) { return round_up(bytes, DTEXL_ARENA_A
 std::uint64_t stage_bytes(const StageBinding& stage, const StageBinding* previous) {
   const bool new_constants =
       stage.constants && (previous == nullptr || previous->constants != stage.constants);
-  return padded(sizeof(dtexl_range)) + (new_constants ? padded(stage.constants->size()) : 0) +
+  return padded((1 + stage.uniform_buffers.size()) * sizeof(dtexl_range)) +
+         (new_constants ? padded(stage.constants->size()) : 0) +
          padded(stage.textures.size() * sizeof(dtexl_texture));
 }
 
@@ -147,6 +207,10 @@ std::uint64_t descriptor_bytes(const Pass& pass) {
     bytes += padded(sizeof(dtexl_state)) + padded(draw.attributes.size() * sizeof(dtexl_attribute)) +
              stage_bytes(draw.vertex, previous ? &previous->vertex : nullptr) +
              stage_bytes(draw.fragment, previous ? &previous->fragment : nullptr);
+    if (has_extras(draw)) {
+      bytes += padded(sizeof(dtexl_extras)) + stage_bytes(draw.geometry, nullptr) +
+               padded(draw.stream_outputs.size() * sizeof(dtexl_stream_output));
+    }
     previous = &draw;
   }
   return bytes;
@@ -170,7 +234,7 @@ PassLayout lay_out_pass(const Pass& pass, Resources& resources, std::uint8_t fra
     layout.pass.depth = binder.attachment(pass.depth, layout.pass);
     attached = true;
     for (const Draw& draw : pass.draws) {
-      const dtexl_draw_source source = binder.draw(draw);
+      const dtexl_draw_source source = binder.draw(draw, arena);
       dtexl_draw placed;
       dtexl_put_draw(&arena, &source, draws.empty() ? nullptr : &draws.back(), &placed);
       render::check_draw(placed);

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <map>
+#include <set>
 
 #include "models/base/error.h"
 #include "models/texture/format.h"
@@ -19,6 +20,10 @@ std::uint64_t primitives_of(const dtexl_assembly& assembly) {
     case DTEXL_TRIANGLES: return n / 3;
     case DTEXL_QUADS: return n / 4 * 2;
     case DTEXL_QUAD_STRIP: return n < 4 ? 0 : (n - 2) / 2 * 2;
+    case DTEXL_LINES_ADJACENCY: return n / 4;
+    case DTEXL_LINE_STRIP_ADJACENCY: return n < 4 ? 0 : n - 3;
+    case DTEXL_TRIANGLES_ADJACENCY: return n / 6;
+    case DTEXL_TRIANGLE_STRIP_ADJACENCY: return n < 6 ? 0 : (n - 4) / 2;
     default: return n < 3 ? 0 : n - 2;  // Strips, fans and polygons of triangles.
   }
 }
@@ -52,6 +57,8 @@ public:
 
   void note_resource(const Step& step) {
     if (const auto* image = std::get_if<CreateImage>(&step)) images_[image->id] = {*image};
+    if (const auto* buffer = std::get_if<CreateBuffer>(&step)) buffers_.insert(buffer->id);
+    if (const auto* release = std::get_if<Release>(&step)) buffers_.erase(release->id);
     if (const auto* program = std::get_if<CreateProgram>(&step)) programs_[program->id] = {program->tgsi};
   }
 
@@ -64,6 +71,7 @@ public:
       ++census.draws;
       census.primitives += primitives_of(draw.assembly) * draw.assembly.instances;
       count_stage(draw.vertex);
+      if (draw.geometry.program != 0) count_stage(draw.geometry);
       count_stage(draw.fragment);
     }
   }
@@ -89,7 +97,7 @@ private:
     ++census.programs[*known.row].draws;
 
     for (const TextureBinding& texture : stage.textures) {
-      if (texture.image == 0) continue;
+      if (texture.image == 0 || buffers_.contains(texture.image)) continue;
       KnownImage& image = find(images_, texture.image, "image");
       if (std::exchange(image.counted, true)) continue;
       ++census.textures;
@@ -97,6 +105,7 @@ private:
     }
   }
 
+  std::set<ResourceId> buffers_;
   std::map<ResourceId, KnownImage> images_;
   std::map<ResourceId, KnownProgram> programs_;
 };

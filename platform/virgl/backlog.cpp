@@ -41,10 +41,20 @@ Effects pass_effects(const Pass& pass, const Creations& creations) {
   add_attachment(effects, pass.depth, pass, creations);
   std::vector<ResourceId>& needs = effects.needs;
   for (const Draw& draw : pass.draws) {
-    needs.insert(needs.end(), {draw.indices.buffer, draw.query.buffer});
-    if (draw.query.buffer != 0) effects.changes.push_back(draw.query.buffer);
+    const auto update = [&](ResourceId id) {
+      needs.push_back(id);
+      if (id != 0) effects.changes.push_back(id);
+    };
+    for (const BufferSlice& query : {draw.query, draw.generated_query, draw.streamed_query})
+      update(query.buffer);
+    for (const StreamBuffer& stream : draw.stream_buffers) {
+      update(stream.data.buffer);
+      update(stream.position.buffer);
+    }
+    needs.push_back(draw.indices.buffer);
     for (const Attribute& attribute : draw.attributes) needs.push_back(attribute.data.buffer);
-    for (const StageBinding* stage : {&draw.vertex, &draw.fragment}) {
+    for (const StageBinding* stage : draw.stages()) {
+      for (const BufferRange& range : stage->uniform_buffers) needs.push_back(range.buffer);
       needs.push_back(stage->program);
       for (const TextureBinding& texture : stage->textures) needs.push_back(texture.image);
     }
@@ -62,7 +72,8 @@ std::uint64_t held_bytes(const Step& step) {
   std::uint64_t bytes = 0;
   if (const auto* pass = std::get_if<Pass>(&step)) {
     for (const Draw& draw : pass->draws) {
-      bytes += 2 * sizeof(Draw) + size_of(draw.vertex.constants) + size_of(draw.fragment.constants);
+      bytes += 2 * sizeof(Draw);
+      for (const StageBinding* stage : draw.stages()) bytes += size_of(stage->constants);
     }
   }
   return bytes;

@@ -1,5 +1,7 @@
 #include "platform/virgl/batcher.h"
 
+#include "platform/virgl/layers.h"
+
 namespace dtexl::virgl {
 
 OpenPass& Batcher::pass_for(const Framebuffer& framebuffer) {
@@ -36,10 +38,13 @@ Bytes Batcher::read(const Image& image, const ImageRegion& region) {
   return backend_.read_image(*image.id, region);
 }
 
-std::uint64_t Batcher::read_counter(ResourceId counter) {
-  if (pass_ && pass_->holds(counter)) end_pass();
-  const Bytes count = backend_.read_buffer(counter, 0, sizeof(std::uint64_t));
-  return Words(count).next<std::uint64_t>();
+Bytes Batcher::read(ResourceId buffer, std::uint64_t offset, std::uint64_t bytes) {
+  if (pass_ && pass_->holds(buffer)) end_pass();
+  return backend_.read_buffer(buffer, offset, bytes);
+}
+
+std::uint64_t Batcher::read_counter(const Held& counter) {
+  return counter ? Words(read(*counter, 0, sizeof(std::uint64_t))).next<std::uint64_t>() : 0;
 }
 
 std::optional<Bytes> Batcher::present(const Image& image, const ImageRegion& region) {
@@ -52,7 +57,7 @@ std::optional<Bytes> Batcher::present(const Image& image, const ImageRegion& reg
 
 void Batcher::end_pass() {
   if (!pass_) return;
-  backend_.apply(pass_->finish());
+  for_each_layer(pass_->finish(), pass_->framebuffer(), [&](Pass pass) { backend_.apply(std::move(pass)); });
   pass_.reset();
 }
 

@@ -24,7 +24,9 @@ public:
 
   void write(Image& image, const ImageRegion& region, Bytes texels);
   Bytes read(const Image& image, const ImageRegion& region);
-  std::uint64_t read_counter(ResourceId counter);
+  Bytes read(ResourceId buffer, std::uint64_t offset, std::uint64_t bytes);
+  /// 0 if there is none.
+  std::uint64_t read_counter(const Held& counter);
 
   /// Ends the frame. Returns the pixels to show, if the backend drew them.
   std::optional<Bytes> present(const Image& image, const ImageRegion& region);

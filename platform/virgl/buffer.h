@@ -3,13 +3,13 @@
 #include <memory>
 #include <optional>
 
-#include "platform/virgl/open_pass.h"
+#include "platform/virgl/batcher.h"
 
 namespace dtexl::virgl {
 
 /// A query whose result the program may come to read.
 struct QueryAnswer {
-  Held counter;            ///< Null if the query saw no draw.
+  Held counter;            ///< Null if the query saw no draw, or is a timer.
   bool predicate = false;  ///< Whether any fragment passed, instead of how many.
   std::uint32_t offset = 0;
 };
@@ -17,7 +17,7 @@ struct QueryAnswer {
 /// A program's buffer. Its bytes stay here, and go to the backend when a draw first reads them.
 class Buffer {
 public:
-  explicit Buffer(std::uint64_t bytes);
+  Buffer(std::uint64_t bytes, Batcher& batcher);
   ~Buffer();
 
   [[nodiscard]] std::uint64_t size() const { return size_; }
@@ -33,12 +33,19 @@ public:
   /// It is a new one if they replace bytes that an earlier draw of the pass reads.
   ResourceId upload(std::uint64_t begin, std::uint64_t end, Store& store, OpenPass& pass);
 
+  /// The same, for a draw that may write these bytes.
+  ResourceId stream_into(std::uint64_t begin, std::uint64_t end, Store& store, OpenPass& pass);
+
+  /// Takes back what draws have written, which may end the open pass. It must precede `upload`.
+  void settle();
+
   std::optional<QueryAnswer> answer;
   bool is_fence = false;
 
 private:
   struct Ranges;
 
+  Batcher& batcher_;
   std::uint64_t size_;
   Bytes bytes_;  ///< Ends at the last byte used so far.
   Held id_;

@@ -15,6 +15,7 @@ using FormatSet = std::array<std::uint32_t, 16>;
 enum Feature : std::uint32_t {
   blend_enable_per_target = 1U << 0,
   blend_function_per_target = 1U << 1,
+  conditional_rendering = 1U << 4,
   primitive_restart = 1U << 6,
   seamless_cube_maps = 1U << 10,
   occlusion_queries = 1U << 11,
@@ -56,7 +57,7 @@ struct Caps2 {
   float point_size[2] = {1, 255}, smooth_point_size[2] = {1, 255};
   float line_width[2] = {1, 255}, smooth_line_width[2] = {1, 255};
   float lod_bias = 16;
-  std::uint32_t geometry_limits[2] = {};
+  std::uint32_t geometry_vertices = 0, geometry_components = 0;
   std::uint32_t vertex_outputs = 32, vertex_attributes = 16;
   std::uint32_t patch_varyings = 0;
   std::int32_t texel_offset[2] = {-8, 7}, gather_offset[2] = {};
@@ -74,13 +75,46 @@ struct Caps2 {
   float anisotropy = DTEXL_MAX_ANISOTROPY;
 };
 
+void offer_opengl_3(Caps2& caps) {
+  Caps1& first = caps.first;
+  first.features |= conditional_rendering;
+  first.glsl_level = 330;
+  first.array_layers = max_array_layers;
+  first.stream_output_buffers = DTEXL_MAX_STREAM_BUFFERS;
+  first.dual_source_targets = 1;
+  first.samples = 1;          // Mesa then offers multisampling, and gives each pixel one sample.
+  first.topologies = 0x3fff;  // With adjacency.
+  first.buffer_texels = DTEXL_MAX_BUFFER_TEXELS;
+  first.constant_buffers = DTEXL_MAX_CONSTANT_BUFFERS;
+  caps.geometry_vertices = 256;
+  caps.geometry_components = 1024;
+  caps.host_version = 6;  // Compatibility profiles get the same version as core ones.
+}
+
 }  // namespace
 
-Bytes capabilities(unsigned version) {
+std::string hidden_extensions(OpenGl opengl) {
+  // Mesa unpacks what the GPU does not offer, which would overstate texture traffic.
+  std::string hidden =
+      "-GL_ARB_texture_compression_bptc -GL_EXT_texture_compression_bptc -GL_ATI_texture_compression_3dc "
+      "-GL_EXT_texture_compression_latc -GL_EXT_disjoint_timer_query";
+  if (opengl == OpenGl::v3_3) return hidden;
+  return hidden +
+         " -GL_EXT_texture_compression_s3tc -GL_EXT_texture_compression_s3tc_srgb "
+         "-GL_ANGLE_texture_compression_dxt5 -GL_OES_compressed_ETC1_RGB8_texture "
+         "-GL_KHR_texture_compression_astc_ldr -GL_KHR_texture_compression_astc_sliced_3d "
+         "-GL_ARB_timer_query -GL_EXT_timer_query";
+}
+
+Bytes capabilities(unsigned version, OpenGl opengl) {
   Caps2 caps;
-  for (const auto& [number, format] : image_formats()) {
-    FormatSet& targets = format_of(format).depth.bits ? caps.first.depth_targets : caps.first.color_targets;
-    for (FormatSet* set : {&caps.first.sampled, &targets}) set->at(number / 32) |= 1U << number % 32;
+  if (opengl == OpenGl::v3_3) offer_opengl_3(caps);
+  const std::span<const ImageFormat> all = image_formats();
+  for (const auto& [number, id] : opengl == OpenGl::v2_1 ? all.first(gl2_image_formats) : all) {
+    const Format& format = format_of(id);
+    FormatSet& targets = format.depth.bits ? caps.first.depth_targets : caps.first.color_targets;
+    caps.first.sampled.at(number / 32) |= 1U << number % 32;
+    if (format.is_drawable()) targets.at(number / 32) |= 1U << number % 32;
   }
   Bytes bytes;
   append(bytes, caps);

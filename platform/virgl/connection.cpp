@@ -87,7 +87,7 @@ void Connection::run(Request request, Words& words) {
     case Request::caps:
     case Request::caps2: {
       const std::uint32_t version = request == Request::caps ? 1 : 2;
-      Bytes caps = capabilities(version);
+      Bytes caps = capabilities(version, screen_.opengl);
       append(replies_, std::array{static_cast<std::uint32_t>(caps.size() + 1), version});
       return reply_data(std::move(caps));
     }

@@ -4,7 +4,6 @@
 #include <bit>
 #include <cmath>
 
-#include "models/shader/program.h"
 #include "platform/virgl/formats.h"
 
 namespace dtexl::virgl {
@@ -100,37 +99,85 @@ void bind_attributes(const Context& context, IndexRange vertices, Draw& draw, St
   }
 }
 
-/// Creates the stage's program if this is its first draw, and ends a pass that draws what it samples.
+/// Creates the stage's program if this is its first draw, and ends a pass that writes what it reads.
 void prepare(const StageState& stage, Screen& screen) {
-  if (!stage.shader) throw InputError("a draw needs both a vertex and a fragment shader");
   Shader& shader = *stage.shader;
   if (!shader.id) {
     if (shader.tgsi.size() < shader.bytes)
       throw InputError("only {} of a shader's {} bytes have arrived", shader.tgsi.size(), shader.bytes);
     const std::string text = shader.tgsi.substr(0, shader.tgsi.find('\0'));
-    const Program program = parse_program(text);
-    shader.samplers = program.samplers;
-    shader.one_instruction = program.instructions == 1;
+    shader.program = parse_program(text);
+    shader.program.code = nullptr;
     shader.id = screen.store.create(CreateProgram{.tgsi = text});
   }
-  for (std::uint32_t slots = shader.samplers; slots; slots &= slots - 1) {
+  for (std::uint32_t slots = shader.program.samplers; slots; slots &= slots - 1) {
     const SamplerView& source = stage.views[std::countr_zero(slots)];
+    if (source.buffer) source.buffer->settle();
     if (source.image)
       screen.batcher.before_reading(*source.image, source.view.first_level, source.view.last_level);
   }
+  for (const BoundRange& range : stage.uniform_buffers)
+    if (range.buffer) range.buffer->settle();
 }
 
-StageBinding bind_stage(const StageState& stage, OpenPass& pass) {
+/// All that may end the open pass comes before the draw joins one.
+void prepare(const Context& context, bool indexed, Screen& screen) {
+  if (!context.stages[0].shader || !context.stages[1].shader)
+    throw InputError("a draw needs both a vertex and a fragment shader");
+  for (const StageState& stage : context.stages)
+    if (stage.shader) prepare(stage, screen);
+  for (const VertexBuffer& source : context.vertex_buffers)
+    if (source.buffer) source.buffer->settle();
+  if (indexed && context.indices.buffer) context.indices.buffer->settle();
+}
+
+StageBinding bind_stage(const StageState& stage, Store& store, OpenPass& pass) {
+  if (!stage.shader) return {};
+  const Program& program = stage.shader->program;
   StageBinding binding{pass.hold(stage.shader->id), stage.constants};
-  binding.textures.resize(std::bit_width(stage.shader->samplers));
-  for (std::uint32_t slots = stage.shader->samplers; slots; slots &= slots - 1) {
+  binding.textures.resize(std::bit_width(program.samplers));
+  for (std::uint32_t slots = program.samplers; slots; slots &= slots - 1) {
     const int slot = std::countr_zero(slots);
-    const SamplerView& source = stage.views[slot];
-    if (source.image)
-      binding.textures[slot] = {pass.hold(source.image->id), source.format, source.view,
-                                stage.samplers[slot]};
+    const auto& [image, format, view, buffer] = stage.views[slot];
+    if (image) binding.textures[slot] = {pass.hold(image->id), format, view, stage.samplers[slot]};
+    if (buffer) binding.textures[slot] = {buffer->upload(0, buffer->size(), store, pass), format, view};
+  }
+  for (unsigned slot = 1; slot < stage.uniform_buffers.size(); ++slot) {
+    const auto& [buffer, offset, bound_bytes] = stage.uniform_buffers[slot];
+    const std::uint64_t bytes = std::min<std::uint64_t>(bound_bytes, 16ULL * program.constant_vectors[slot]);
+    if (bytes == 0) continue;
+    binding.uniform_buffers.resize(slot);
+    binding.uniform_buffers.back() = {buffer->upload(offset, offset + bytes, store, pass), offset, bytes};
   }
   return binding;
+}
+
+BufferSlice bind_counter(Held& counter, Store& store, OpenPass& pass) {
+  if (!counter) counter = store.create(CreateBuffer{.bytes = sizeof(std::uint64_t)});
+  return {pass.hold(counter)};
+}
+
+void bind_streams(const Context& context, Draw& draw, Store& store, OpenPass& pass) {
+  const Shader& producer = *context.stages[context.stages[2].shader ? 2 : 0].shader;
+  for (unsigned slot = 0; slot < context.stream_targets.size(); ++slot) {
+    StreamTarget* target = context.stream_targets[slot].get();
+    const std::size_t earlier = draw.stream_outputs.size();
+    for (const dtexl_stream_output& output : producer.stream_outputs)
+      if (target && output.buffer == slot) draw.stream_outputs.push_back(output);
+    if (draw.stream_outputs.size() == earlier) continue;
+    const auto& [buffer, offset, bytes] = target->range;
+    draw.stream_buffers.resize(slot + 1);
+    draw.stream_buffers.back() = {{buffer->stream_into(offset, offset + bytes, store, pass), offset, bytes},
+                                  bind_counter(target->position, store, pass),
+                                  producer.stream_strides[slot]};
+  }
+}
+
+void bind_queries(const Context& context, Draw& draw, Store& store, OpenPass& pass) {
+  const std::array counts{&draw.query, &draw.generated_query, &draw.streamed_query};
+  for (unsigned kind = 0; kind < counts.size(); ++kind)
+    if (const auto& query = context.queries[kind])
+      *counts[kind] = bind_counter(query->answer.counter, store, pass);
 }
 
 /// Mesa does a scissored or masked glClear with a draw, and says so only by the draw's shape: a fan of four
@@ -140,8 +187,9 @@ bool is_mesa_clear(const Context& context, const Draw& draw) {
   return draw.assembly.topology == DTEXL_TRIANGLE_FAN && draw.assembly.count == 4 &&
          !draw.assembly.index_bytes && draw.attributes.size() == 1 &&
          draw.attributes[0].format.stride == 36 && draw.attributes[0].format.components == 3 &&
-         draw.fragment.textures.empty() && context.stages[0].shader->one_instruction &&
-         context.stages[1].shader->one_instruction && !draw.state.blend.targets[0].enable &&
+         draw.fragment.textures.empty() && !draw.geometry.program &&
+         context.stages[0].shader->program.instructions == 1 &&
+         context.stages[1].shader->program.instructions == 1 && !draw.state.blend.targets[0].enable &&
          (!tests.depth_enable || tests.depth_compare == DTEXL_COMPARE_ALWAYS);
 }
 
@@ -157,24 +205,25 @@ Framebuffer viewport_only(const dtexl_raster_state& raster) {
 }  // namespace
 
 void add_draw(Screen& screen, Context& context, const dtexl_assembly& assembly, bool indexed) {
-  if (assembly.count == 0 || assembly.instances == 0) return;
-  for (const StageState& stage : context.stages) prepare(stage, screen);
+  if (assembly.count == 0 || assembly.instances == 0 || context.skipping) return;
+  prepare(context, indexed, screen);
+  Store& store = screen.store;
   OpenPass& pass = context.framebuffer.width ? screen.batcher.pass_for(context.framebuffer)
                                              : screen.batcher.pass_for(viewport_only(context.state.raster));
   Draw draw{.assembly = assembly,
-            .vertex = bind_stage(context.stages[0], pass),
-            .fragment = bind_stage(context.stages[1], pass),
-            .state = context.state};
+            .vertex = bind_stage(context.stages[0], store, pass),
+            .fragment = bind_stage(context.stages[1], store, pass),
+            .state = context.state,
+            .geometry = bind_stage(context.stages[2], store, pass)};
   const IndexRange vertices =
-      indexed ? bind_indices(context, draw, screen.store, pass)
+      indexed ? bind_indices(context, draw, store, pass)
               : IndexRange{assembly.first, std::int64_t{assembly.first} + assembly.count - 1};
-  bind_attributes(context, vertices, draw, screen.store, pass);
+  bind_attributes(context, vertices, draw, store, pass);
   if (is_mesa_clear(context, draw)) {
     draw.assembly.flags |= DTEXL_DRAW_UTILITY;
-  } else if (context.query) {
-    Held& counter = context.query->answer.counter;
-    if (!counter) counter = screen.store.create(CreateBuffer{.bytes = sizeof(std::uint64_t)});
-    draw.query = {pass.hold(counter)};
+  } else {
+    bind_streams(context, draw, store, pass);
+    bind_queries(context, draw, store, pass);
   }
   pass.add(std::move(draw));
 }

@@ -1,6 +1,7 @@
 #include "platform/virgl/decoder.h"
 
 #include <cmath>
+#include <utility>
 
 #include "models/texture/format.h"
 #include "platform/virgl/formats.h"
@@ -73,11 +74,9 @@ void Decoder::run_command(Command command, ObjectType type, Words& words) {
     case Command::inline_write: return inline_write(words);
     case Command::blit: return blit(words);
     case Command::copy_region: return copy_region(words);
-    case Command::set_stream_output: words.next(); return expect_unbinding(words, "transform feedback");
-    case Command::set_render_condition:
-      if (words.next()) unsupported("conditional rendering");
-      words.rest();
-      return;
+    case Command::set_uniform_buffer: return set_uniform_buffer(words);
+    case Command::set_stream_output: return set_stream_targets(words);
+    case Command::set_render_condition: return set_condition(words);
     default: return set_state(command, words);
   }
 }
@@ -160,6 +159,43 @@ void Decoder::set_constants(Words& words) {
     context_->stages[stage].constants = values.empty() ? nullptr : share_bytes(values);
   else if (!values.empty())
     unsupported(fmt::format("constant buffer {} of shader stage {}", index, stage));
+  else if (stage < context_->stages.size() && index < DTEXL_MAX_CONSTANT_BUFFERS)
+    context_->stages[stage].uniform_buffers[index] = {};
+}
+
+void Decoder::set_uniform_buffer(Words& words) {
+  const std::uint32_t stage = supported_stage(words.next());
+  const std::uint32_t slot = at_most(words.next(), DTEXL_MAX_CONSTANT_BUFFERS - 1, "the constant buffer");
+  if (slot == 0) unsupported("a buffer object as constant buffer 0");
+  const std::uint64_t offset = words.next(), bytes = words.next();
+  const BufferPtr& buffer = resources_.buffer(words.next());
+  // OpenGL lets a program bind a range that its buffer does not reach.
+  const std::uint32_t begin = std::min(offset, buffer->size()),
+                      end = std::min(offset + bytes, buffer->size());
+  context_->stages[stage].uniform_buffers[slot] = {buffer, begin, end - begin};
+}
+
+/// Mesa does not say whether it resumes or begins. But when it begins, at least one target is new.
+void Decoder::set_stream_targets(Words& words) {
+  words.next();
+  auto& targets = context_->stream_targets;
+  targets.clear();
+  bool begins = false;
+  while (!words.empty()) {
+    at_most(targets.size() + 1, DTEXL_MAX_STREAM_BUFFERS, "the number of stream buffers");
+    const auto& target = targets.emplace_back(objects_.stream_target(words.next()));
+    begins |= target && !std::exchange(target->has_been_bound, true);
+  }
+  for (const auto& target : targets)
+    if (target && begins) target->position = nullptr;
+}
+
+void Decoder::set_condition(Words& words) {
+  const std::uint32_t handle = words.next();
+  const bool skip_if_any = words.next() != 0;
+  words.next();  // Whether to wait: the answer is always ready when it is read.
+  context_->skipping =
+      handle && (screen_.batcher.read_counter(objects_.query(handle)->answer.counter) != 0) == skip_if_any;
 }
 
 void Decoder::bind_shader(Words& words) {
@@ -188,15 +224,19 @@ void Decoder::change_context(Command command, std::uint32_t id) {
 
 void Decoder::run_query(Command command, Words& words) {
   const std::shared_ptr<Query>& query = objects_.query(words.next());
-  if (command == Command::begin_query) {
-    if (context_->query) unsupported("running two occlusion queries at once");
-    query->answer.counter = nullptr;
-    context_->query = query;
-  } else if (command == Command::end_query) {
-    if (context_->query == query) context_->query = nullptr;
-  } else {
-    words.next();  // Whether to wait: the answer is always ready when it is read.
+  if (command == Command::get_query_result) {
+    words.next();  // Whether to wait.
     query->result->answer = query->answer;
+    return;
+  }
+  if (!query->counts) return;
+  std::shared_ptr<Query>& running = context_->queries[*query->counts];
+  if (command == Command::begin_query) {
+    if (running) unsupported("running two queries of one kind at once");
+    query->answer.counter = nullptr;
+    running = query;
+  } else if (running == query) {
+    running = nullptr;
   }
 }
 
@@ -205,7 +245,7 @@ void Decoder::clear(Words& words) {
   words.fill(values.color);
   values.depth = static_cast<float>(std::fmin(std::fmax(words.next<double>(), 0.0), 1.0));
   values.stencil = bits(words.next(), 0, 8);
-  screen_.blitter.clear(context_->framebuffer, values);
+  if (!context_->skipping) screen_.blitter.clear(context_->framebuffer, values);
 }
 
 void Decoder::draw(Words& words) {
@@ -218,7 +258,7 @@ void Decoder::draw(Words& words) {
   if (words.next() && indexed) assembly.flags = DTEXL_DRAW_RESTART;
   assembly.restart_index = words.next();
   words.take(8);  // The range of the indices, which Mesa does not always know.
-  expect_unbinding(words, "an indirect or transform-feedback draw");
+  expect_unbinding(words, "a draw whose count comes from a buffer");
   add_draw(screen_, *context_, assembly, indexed);
 }
 
@@ -247,7 +287,8 @@ void Decoder::blit(Words& words) {
     for (std::int32_t* field : {&box->x, &box->y, &box->layer, &box->width, &box->height, &box->layers})
       *field = words.next<std::int32_t>();
   }
-  screen_.blitter.blit(request);
+  const bool conditional = bits(flags, 11);
+  if (!conditional || !context_->skipping) screen_.blitter.blit(request);
 }
 
 void Decoder::copy_region(Words& words) {

@@ -21,6 +21,9 @@ private:
   void set_index_buffer(Words& words);
   void set_textures(Command command, Words& words);
   void set_constants(Words& words);
+  void set_uniform_buffer(Words& words);
+  void set_stream_targets(Words& words);
+  void set_condition(Words& words);
   void bind_shader(Words& words);
   void change_context(Command command, std::uint32_t id);
   void run_query(Command command, Words& words);

@@ -22,7 +22,8 @@ Use depth_use(const Pass& earlier, const Step& step) {
   if (!pass) return Use::none;
   if (std::ranges::count(pass->color, image, &Attachment::image) != 0) return Use::needs;
   for (const Draw& draw : pass->draws)
-    if (samples(draw.vertex, image) || samples(draw.fragment, image)) return Use::needs;
+    for (const StageBinding* stage : draw.stages())
+      if (samples(*stage, image)) return Use::needs;
   if (pass->depth.image != image) return Use::none;
 
   const dtexl_attachment_use &before = earlier.depth.use, &after = pass->depth.use;

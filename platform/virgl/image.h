@@ -27,11 +27,11 @@ struct Image {
   }
 };
 
-/// One level and layer to draw to. It is absent if it has no image.
+/// Layers of one level to draw to. It is absent if it has no image.
 struct Surface {
   std::shared_ptr<Image> image;
   dtexl_format format = DTEXL_FORMAT_NONE;
-  std::uint32_t level = 0, layer = 0;
+  std::uint32_t level = 0, layer = 0, layers = 1;
 
   bool operator==(const Surface&) const = default;
 };

@@ -113,12 +113,12 @@ Ending Launcher::run(Backend& backend) {
   environment["__GLX_VENDOR_LIBRARY_NAME"] = "mesa";
   environment["VTEST_SOCKET_NAME"] = socket;
   environment.try_emplace("MESA_SHADER_CACHE_DISABLE", "true");
-  prepend(environment["MESA_EXTENSION_OVERRIDE"], hidden_extensions);
+  prepend(environment["MESA_EXTENSION_OVERRIDE"], hidden_extensions(options_.opengl));
   preload("libdtexl_preload_socket.so", folder.path, environment);
   std::optional<FixedStep> clock;
   if (options_.fixed_step_hz) clock.emplace(options_.fixed_step_hz, folder.path, environment);
 
-  Screen screen(backend, options_.frame_end);
+  Screen screen(backend, options_.frame_end, options_.opengl);
   Server server(socket, screen);
   const TerminalModes terminal;
   Processes processes(signals_);  // After the server, to end first: Mesa aborts when its socket closes.

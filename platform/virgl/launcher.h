@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "platform/virgl/backend.h"
-#include "platform/virgl/frame_end.h"
+#include "platform/virgl/options.h"
 #include "platform/virgl/processes.h"
 
 namespace dtexl::virgl {
@@ -16,6 +16,7 @@ struct LaunchOptions {
   unsigned screen_width = 2560, screen_height = 1600;
   unsigned fixed_step_hz = 0;  ///< 0 leaves the program its real clocks.
   FrameEnd frame_end = FrameEnd::swap;
+  OpenGl opengl = OpenGl::v3_3;
 };
 
 struct Ending {

@@ -21,6 +21,10 @@ public:
     return handles_.get_or_none<std::shared_ptr<Shader>>(handle);
   }
 
+  std::shared_ptr<StreamTarget> stream_target(std::uint32_t handle) {
+    return handles_.get_or_none<std::shared_ptr<StreamTarget>>(handle);
+  }
+
   const std::shared_ptr<Query>& query(std::uint32_t handle) {
     return handles_.get<std::shared_ptr<Query>>(handle);
   }
@@ -39,21 +43,26 @@ private:
     T value;
   };
 
+  struct BufferView {
+    std::weak_ptr<Buffer> buffer;
+    SamplerView value;
+  };
+
   template <class T>
   T with_image(std::uint32_t handle);
 
   void create_shader(std::uint32_t handle, Words& words);
   OfImage<Surface> decode_surface(Words& words);
-  OfImage<SamplerView> decode_sampler_view(Words& words);
+  void create_sampler_view(std::uint32_t handle, Words& words);
   std::shared_ptr<Query> decode_query(Words& words);
 
   Resources& resources_;
   Handles<Encoded, std::vector<VertexElement>, dtexl_sampler, OfImage<Surface>, OfImage<SamplerView>,
-          std::shared_ptr<Shader>, std::shared_ptr<Query>>
+          BufferView, std::shared_ptr<Shader>, std::shared_ptr<Query>, std::shared_ptr<StreamTarget>>
       handles_{"object"};
 };
 
-/// Throws InputError for any stage but vertex (0) and fragment (1).
+/// Throws InputError for any stage but vertex (0), fragment (1) and geometry (2).
 std::uint32_t supported_stage(std::uint32_t stage);
 
 }  // namespace dtexl::virgl

@@ -64,10 +64,20 @@ enum class ObjectType : std::uint8_t {
   sampler_view,
   sampler,
   surface,
-  query
+  query,
+  stream_target
 };
 
-enum class Target : std::uint32_t { buffer, image_1d, image_2d, image_3d, cube, rectangle };
+enum class Target : std::uint32_t {
+  buffer,
+  image_1d,
+  image_2d,
+  image_3d,
+  cube,
+  rectangle,
+  array_1d,
+  array_2d
+};
 
 inline constexpr std::uint32_t bind_display = 1U << 7;
 inline constexpr std::uint32_t bind_custom = 1U << 17;  ///< A fence, or the answer to a query.
@@ -79,6 +89,7 @@ inline constexpr std::uint32_t max_texture_size = 8192;
 /// Mesa refuses a texture of more than 1 GiB, which six larger faces of RGBA8 would be.
 inline constexpr std::uint32_t offered_cube_size = 4096;
 inline constexpr std::uint32_t max_3d_texture_size = 512;
+inline constexpr std::uint32_t max_array_layers = 256;
 inline constexpr std::uint64_t max_transfer_bytes = std::uint64_t{1} << 30;  ///< Also the largest buffer.
 inline constexpr std::uint64_t max_total_buffer_bytes = std::uint64_t{4} << 30;
 inline constexpr std::uint64_t max_request_bytes = 4 << 20;  ///< Without the data of a transfer.

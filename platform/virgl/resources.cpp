@@ -15,17 +15,23 @@ dtexl_image_kind image_kind(Target target) {
     case Target::rectangle: return DTEXL_IMAGE_2D;
     case Target::image_3d: return DTEXL_IMAGE_3D;
     case Target::cube: return DTEXL_IMAGE_CUBE;
-    default: unsupported(fmt::format("texture target {} (an array)", static_cast<unsigned>(target)));
+    case Target::array_1d: return DTEXL_IMAGE_1D_ARRAY;
+    case Target::array_2d: return DTEXL_IMAGE_2D_ARRAY;
+    default: unsupported(fmt::format("texture target {}", static_cast<unsigned>(target)));
   }
 }
 
 void check_shape(const CreateImage& shape) {
   const bool is_3d = shape.kind == DTEXL_IMAGE_3D, is_cube = shape.kind == DTEXL_IMAGE_CUBE;
+  const bool is_array = shape.kind == DTEXL_IMAGE_1D_ARRAY || shape.kind == DTEXL_IMAGE_2D_ARRAY;
+  const bool is_1d = shape.kind == DTEXL_IMAGE_1D || shape.kind == DTEXL_IMAGE_1D_ARRAY;
+  if (is_array) at_most(shape.layers, max_array_layers, "the array's number of layers");
   const std::uint32_t side = std::max({shape.width, shape.height, is_3d ? shape.layers : 1});
   at_most(side, is_3d ? max_3d_texture_size : max_texture_size, "the image's longest side");
   at_most(shape.levels - 1, std::bit_width(side | 1) - 1, "the image's last level");
-  if (!shape.width || !shape.height || !shape.layers || (!is_3d && shape.layers != (is_cube ? 6 : 1)) ||
-      (is_cube && shape.width != shape.height) || (shape.kind == DTEXL_IMAGE_1D && shape.height != 1))
+  if (!shape.width || !shape.height || !shape.layers ||
+      (!is_3d && !is_array && shape.layers != (is_cube ? 6 : 1)) ||
+      (is_cube && shape.width != shape.height) || (is_1d && shape.height != 1))
     throw InputError("an image of this target cannot be {}x{}x{}", shape.width, shape.height, shape.layers);
 }
 
@@ -63,7 +69,8 @@ void Resources::create(Words& words) {
   const std::uint32_t layers = words.next(), last_level = words.next(), samples = words.next();
 
   if (target == Target::buffer) {
-    auto buffer = std::make_shared<Buffer>(at_most(width, max_transfer_bytes, "the buffer's size in bytes"));
+    auto buffer = std::make_shared<Buffer>(at_most(width, max_transfer_bytes, "the buffer's size in bytes"),
+                                           screen_.batcher);
     buffer->is_fence = bind == bind_custom && width == 8;  // A query's answer takes 16.
     buffer_bytes_ =
         at_most(buffer_bytes_ + width, max_total_buffer_bytes, "the size of all buffers in bytes");
@@ -133,7 +140,7 @@ Bytes Resources::get(const Transfer& transfer, std::uint32_t size, bool present)
 void Resources::write_answer(Buffer& target) {
   if (!target.answer) return;
   const auto& [counter, predicate, offset] = *target.answer;
-  const std::uint64_t count = counter ? screen_.batcher.read_counter(*counter) : 0;
+  const std::uint64_t count = screen_.batcher.read_counter(counter);
   constexpr std::uint32_t done = 1, result_bytes = 8;
   Bytes answer;
   append(answer, std::array{done, result_bytes});

@@ -160,11 +160,21 @@ std::vector<VertexElement> decode_vertex_elements(Words& words) {
 }
 
 dtexl_topology decode_topology(std::uint32_t mode) {
-  constexpr dtexl_topology topologies[] = {
-      DTEXL_POINTS,         DTEXL_LINES,        DTEXL_LINE_LOOP, DTEXL_LINE_STRIP, DTEXL_TRIANGLES,
-      DTEXL_TRIANGLE_STRIP, DTEXL_TRIANGLE_FAN, DTEXL_QUADS,     DTEXL_QUAD_STRIP, DTEXL_POLYGON};
-  if (mode >= std::size(topologies))
-    unsupported(fmt::format("primitive type {} (adjacency or patches)", mode));
+  constexpr dtexl_topology topologies[] = {DTEXL_POINTS,
+                                           DTEXL_LINES,
+                                           DTEXL_LINE_LOOP,
+                                           DTEXL_LINE_STRIP,
+                                           DTEXL_TRIANGLES,
+                                           DTEXL_TRIANGLE_STRIP,
+                                           DTEXL_TRIANGLE_FAN,
+                                           DTEXL_QUADS,
+                                           DTEXL_QUAD_STRIP,
+                                           DTEXL_POLYGON,
+                                           DTEXL_LINES_ADJACENCY,
+                                           DTEXL_LINE_STRIP_ADJACENCY,
+                                           DTEXL_TRIANGLES_ADJACENCY,
+                                           DTEXL_TRIANGLE_STRIP_ADJACENCY};
+  if (mode >= std::size(topologies)) unsupported(fmt::format("primitive type {} (patches)", mode));
   return topologies[mode];
 }
 

@@ -63,7 +63,7 @@ T at_most(T value, std::uint64_t limit, std::string_view what) {
 }
 
 [[noreturn]] inline void unsupported(std::string_view what) {
-  throw InputError("{} is not supported; the model offers OpenGL 2.1 and OpenGL ES 2.0", what);
+  throw InputError("{} is not supported; the model offers OpenGL 3.3 and OpenGL ES 3.0", what);
 }
 
 /// Appends the bytes of a plain value.

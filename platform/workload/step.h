@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -67,13 +68,18 @@ struct BufferSlice {
   std::uint64_t offset = 0;
 };
 
+struct BufferRange {
+  ResourceId buffer = 0;  ///< 0 for none.
+  std::uint64_t offset = 0, bytes = 0;
+};
+
 struct Attribute {
   BufferSlice data;
   dtexl_attribute_format format{};
 };
 
 struct TextureBinding {
-  ResourceId image = 0;
+  ResourceId image = 0;  ///< Or a buffer, which is read whole as one row of texels of `format`.
   dtexl_format format = DTEXL_FORMAT_NONE;  ///< Reads the image as another format of its texel size.
   /// Levels and layers past the image's last are cut off.
   dtexl_view view{{DTEXL_SWIZZLE_R, DTEXL_SWIZZLE_G, DTEXL_SWIZZLE_B, DTEXL_SWIZZLE_A},
@@ -88,6 +94,14 @@ struct StageBinding {
   ResourceId program = 0;
   SharedBytes constants;  ///< Constant buffer 0; may be null.
   std::vector<TextureBinding> textures;
+  std::vector<BufferRange> uniform_buffers;  ///< Constant buffers from 1 on.
+};
+
+/// As dtexl_stream_buffer.
+struct StreamBuffer {
+  BufferRange data;
+  BufferSlice position;
+  std::uint32_t stride = 0;
 };
 
 struct Draw {
@@ -97,6 +111,16 @@ struct Draw {
   StageBinding vertex, fragment;
   dtexl_state state{};
   BufferSlice query;  ///< A 64-bit count that the draw's passing fragments are added to.
+
+  // As in dtexl_extras.
+  BufferSlice generated_query, streamed_query;
+  StageBinding geometry;  ///< Absent if it has no program.
+  std::vector<StreamBuffer> stream_buffers;
+  std::vector<dtexl_stream_output> stream_outputs;
+  bool layered = false;
+  std::uint16_t layer = 0;
+
+  std::array<const StageBinding*, 3> stages() const { return {&vertex, &geometry, &fragment}; }
 };
 
 struct Attachment {

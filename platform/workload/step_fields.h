@@ -73,10 +73,16 @@ void fields(auto& io, Is<dtexl_attachment_use> auto& s) {
   io(s.level, s.layer, s.load, s.stencil_load, s.store, s.clear_stencil, s.clear);
 }
 
+void fields(auto& io, Is<dtexl_stream_output> auto& s) {
+  io(s.output, s.first_component, s.components, s.buffer, s.offset);
+}
+
 void fields(auto& io, Is<ImageRegion> auto& s) {
   io(s.level, s.x, s.y, s.layer, s.width, s.height, s.layers);
 }
 void fields(auto& io, Is<BufferSlice> auto& s) { io(s.buffer, s.offset); }
+void fields(auto& io, Is<BufferRange> auto& s) { io(s.buffer, s.offset, s.bytes); }
+void fields(auto& io, Is<StreamBuffer> auto& s) { io(s.data, s.position, s.stride); }
 void fields(auto& io, Is<Attribute> auto& s) { io(s.data, s.format); }
 void fields(auto& io, Is<TextureBinding> auto& s) { io(s.image, s.format, s.view, s.sampler); }
 void fields(auto& io, Is<Attachment> auto& s) { io(s.image, s.format, s.use); }
@@ -84,12 +90,16 @@ void fields(auto& io, Is<Attachment> auto& s) { io(s.image, s.format, s.use); }
 void fields(auto& io, Is<StageBinding> auto& s) {
   io(s.program, s.constants);
   io.list(s.textures, DTEXL_MAX_TEXTURES, "textures");
+  io.list(s.uniform_buffers, DTEXL_MAX_CONSTANT_BUFFERS - 1, "uniform buffers");
 }
 
 void fields(auto& io, Is<Draw> auto& s) {
   io(s.assembly, s.indices);
   io.list(s.attributes, DTEXL_MAX_ATTRIBUTES, "attributes");
-  io(s.vertex, s.fragment, s.state, s.query);
+  io(s.vertex, s.fragment, s.state, s.query, s.generated_query, s.streamed_query, s.geometry);
+  io.list(s.stream_buffers, DTEXL_MAX_STREAM_BUFFERS, "stream buffers");
+  io.list(s.stream_outputs, DTEXL_MAX_STREAM_OUTPUTS, "stream outputs");
+  io(s.layered, s.layer);
 }
 
 void fields(auto& io, Is<CreateBuffer> auto& s) { io(s.id, s.bytes); }

@@ -219,7 +219,7 @@ TEST(BadJobs, FaultAndNameTheField) {
       {"attribute_count is 33", [](auto&, auto& draw, auto&) { draw.attribute_count = 33; }},
       {"texture_count is 33", [](auto&, auto& draw, auto&) { draw.vertex.texture_count = 33; }},
       {"the state", [=](auto&, auto& draw, auto&) { draw.state = nowhere; }},
-      {"the query", [=](auto&, auto& draw, auto&) { draw.query = nowhere; }},
+      {"the extras", [=](auto&, auto& draw, auto&) { draw.extras = nowhere; }},
       {"written for the other",
        [](auto&, auto& draw, auto&) { draw.fragment.program = draw.vertex.program; }},
       {"raster.cull is 4", [](auto&, auto&, auto& state) { state.raster.cull = 4; }},

@@ -89,9 +89,13 @@ struct Dump {
   void add(const SharedBytes& data) { all(data != nullptr, data ? *data : Bytes{}); }
   void add(const BufferSlice& s) { all(s.buffer, s.offset); }
   void add(const Attribute& s) { all(s.data, s.format); }
-  void add(const StageBinding& s) { all(s.program, s.constants, s.textures); }
+  void add(const StageBinding& s) { all(s.program, s.constants, s.textures, s.uniform_buffers); }
+  void add(const BufferRange& s) { all(s.buffer, s.offset, s.bytes); }
+  void add(const StreamBuffer& s) { all(s.data, s.position, s.stride); }
   void add(const Draw& s) {
     all(s.assembly, s.indices, s.attributes, s.vertex, s.fragment, s.state, s.query);
+    all(s.generated_query, s.streamed_query, s.geometry, s.stream_buffers, s.stream_outputs, s.layered,
+        s.layer);
   }
   void add(const CreateBuffer& s) { all(s.id, s.bytes); }
   void add(const CreateImage& s) {

@@ -9,4 +9,7 @@ enum class FrameEnd {
   read     ///< glReadPixels of the colour target, after drawing
 };
 
+/// The latest OpenGL that a program is offered. It comes with OpenGL ES 2.0 or 3.0.
+enum class OpenGl { v2_1, v3_3 };
+
 }  // namespace dtexl::virgl
