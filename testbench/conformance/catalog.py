@@ -16,6 +16,7 @@ class Group:
     title: str
     names: str  # Matches the start of a test's name.
     target_percent: int
+    opengl: str = "2.1"  # What both GPUs offer its tests.
 
 
 GROUPS = (
@@ -25,6 +26,9 @@ GROUPS = (
     Group("OpenGL 1.x", r"spec@!opengl 1\.\d@", 95),
     Group("OpenGL 2.x", r"spec@!opengl 2\.\d@", 95),
     Group("OpenGL ES 2.0", r"spec@!opengl es 2\.0@", 95),
+    Group("GLSL 1.30", r"spec@glsl-1\.30@execution@", 95, "3.3"),
+    Group("GLSL ES 3.00", r"spec@glsl-es-3\.00@execution@", 95, "3.3"),
+    Group("OpenGL ES 3.0", r"spec@!opengl es 3\.0@", 95, "3.3"),
 )
 
 

@@ -1,5 +1,5 @@
 #!/usr/bin/python3 -B
-"""Runs piglit's OpenGL 2.1 and OpenGL ES 2.0 tests on dtexl, and counts those that softpipe passes.
+"""Runs piglit's OpenGL and OpenGL ES tests on dtexl, and counts those that softpipe passes.
 
 The whole set exits with 1 if a group misses its target; a part of it does so at any new failure.
 """

@@ -7,6 +7,7 @@ import shlex
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -19,8 +20,12 @@ TEST_MEMORY_BYTES = 2 << 30  # So that a test that leaks cannot take the host do
 TIMEOUT_STATUS = 124  # Of timeout(1).
 
 SOFTPIPE = ("env", "LIBGL_ALWAYS_SOFTWARE=1", "GALLIUM_DRIVER=softpipe", "__GLX_VENDOR_LIBRARY_NAME=mesa",
-            "MESA_SHADER_CACHE_DISABLE=true", "MESA_GL_VERSION_OVERRIDE=2.1",
-            "MESA_GLSL_VERSION_OVERRIDE=120", "MESA_GLES_VERSION_OVERRIDE=2.0")
+            "MESA_SHADER_CACHE_DISABLE=true")
+SOFTPIPE_VERSIONS = {
+    "2.1": ("MESA_GL_VERSION_OVERRIDE=2.1", "MESA_GLSL_VERSION_OVERRIDE=120",
+            "MESA_GLES_VERSION_OVERRIDE=2.0"),
+    "3.3": (),  # Its own.
+}
 
 # The user's own display and driver settings must not reach a test.
 FOREIGN_VARIABLE = re.compile(r"MESA_|GALLIUM_|LIBGL_|EGL_|PIGLIT_|VIRGL_|(WAYLAND_)?DISPLAY$")
@@ -29,18 +34,18 @@ FOREIGN_VARIABLE = re.compile(r"MESA_|GALLIUM_|LIBGL_|EGL_|PIGLIT_|VIRGL_|(WAYLA
 @dataclass(frozen=True)
 class Gpu:
     name: str
-    headless: tuple[str, ...]  # What goes before a test's command.
-    windowed: tuple[str, ...]
+    launcher: Callable[[str, bool], tuple[str, ...]]  # Goes before a test of this OpenGL, with a window or not.
 
 
 def softpipe() -> Gpu:
     xvfb = ("xvfb-run", "--auto-servernum", "--server-args", f"-noreset -screen 0 {SCREEN}x24")
-    return Gpu("softpipe", SOFTPIPE, (*xvfb, *SOFTPIPE))
+    return Gpu("softpipe", lambda opengl, window: (*(xvfb if window else ()), *SOFTPIPE,
+                                                   *SOFTPIPE_VERSIONS[opengl]))
 
 
 def dtexl(program: Path) -> Gpu:
-    start = (str(program), "exec", "-j", "1")
-    return Gpu("dtexl", (*start, "--no-xvfb", "--"), (*start, "--screen", SCREEN, "--"))
+    return Gpu("dtexl", lambda opengl, window: (str(program), "exec", "-j", "1", "--opengl", opengl,
+                                                *(("--screen", SCREEN) if window else ("--no-xvfb",)), "--"))
 
 
 @dataclass(frozen=True)
@@ -104,7 +109,7 @@ class Runner:
     def launch(self, gpu: Gpu, test: Test, window: bool) -> Result:
         command = ("env", f"PIGLIT_SOURCE_DIR={self.piglit}",
                    f"PIGLIT_PLATFORM={'mixed_glx_egl' if window else 'surfaceless_egl'}",
-                   *(gpu.windowed if window else gpu.headless),
+                   *gpu.launcher(test.group.opengl, window),
                    "prlimit", f"--data={TEST_MEMORY_BYTES}", *test.command)
         environment = {name: value for name, value in os.environ.items() if not FOREIGN_VARIABLE.match(name)}
         with tempfile.TemporaryDirectory() as folder:
