@@ -1,13 +1,18 @@
 find_package(fmt REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(hwy REQUIRED)
+find_package(astcenc REQUIRED)
+# Debian's libsquish.pc names folders that do not exist.
+find_library(SQUISH_LIBRARY squish REQUIRED)
+find_path(SQUISH_INCLUDE_DIR squish.h REQUIRED)
 include(transport/systemc.cmake)
 
 dtexl_folder(base PUBLIC fmt::fmt PRIVATE spdlog::spdlog)
 target_include_directories(dtexl_base PUBLIC ${dtexl_include_root})
 target_compile_features(dtexl_base PUBLIC cxx_std_20)
 
-dtexl_folder(texture PUBLIC dtexl_base hwy::hwy)
+dtexl_folder(texture PUBLIC dtexl_base hwy::hwy PRIVATE astcenc::astcenc ${SQUISH_LIBRARY})
+target_include_directories(dtexl_texture SYSTEM PRIVATE ${SQUISH_INCLUDE_DIR})
 dtexl_folder(shader PUBLIC dtexl_texture)
 dtexl_folder(render PUBLIC dtexl_shader Threads::Threads)
 dtexl_folder(scheduling PUBLIC dtexl_base PRIVATE ${CMAKE_DL_LIBS})

@@ -7,6 +7,7 @@
 #include "models/render/assembly.h"
 #include "models/render/checks.h"
 #include "models/texture/check.h"
+#include "models/texture/decode_cache.h"
 
 namespace dtexl::render {
 namespace {
@@ -15,8 +16,10 @@ std::string_view as_text(std::span<const std::uint8_t> bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
-/// The levels that a checked view can read.
+/// The levels that a checked view can read. Compressed blocks are decoded in pages, which cross levels.
 AddressRange visible_range(const dtexl_texture& texture) {
+  if (dtexl_is_compressed(texture.image.format))
+    return {texture.image.address, dtexl_image_bytes(&texture.image)};
   const std::uint32_t last = std::min<std::uint32_t>(texture.view.last_level, texture.image.levels - 1);
   const std::uint32_t first = std::min<std::uint32_t>(texture.view.first_level, last);
   const Address start = dtexl_image_level(&texture.image, first).address;
@@ -38,13 +41,17 @@ bool same_draw(const DecodedDraw& a, const DecodedDraw& b) {
 
 }  // namespace
 
-DecodedPass::DecodedPass(const dtexl_pass& pass, const MemoryView& memory, ProgramCache& programs) {
+DecodedPass::DecodedPass(const dtexl_pass& pass, const MemoryView& memory, ProgramCache& programs,
+                         DecodeCache& decoded)
+    : decoded_(decoded) {
   decode(pass, memory, programs);
 }
 
 DecodedPass::DecodedPass(const dtexl_pass& pass, const MemoryView& memory, ProgramCache& programs,
                          DecodedPass& earlier)
-    : snapshots_(std::move(earlier.snapshots_)), snapshot_bytes_(earlier.snapshot_bytes_) {
+    : decoded_(earlier.decoded_),
+      snapshots_(std::move(earlier.snapshots_)),
+      snapshot_bytes_(earlier.snapshot_bytes_) {
   decode(pass, memory, programs);
   const auto changed = std::ranges::mismatch(draws, earlier.draws, same_draw).in1;
   if (changed == draws.end()) return;
@@ -53,6 +60,7 @@ DecodedPass::DecodedPass(const dtexl_pass& pass, const MemoryView& memory, Progr
 }
 
 void DecodedPass::decode(const dtexl_pass& pass, const MemoryView& memory, ProgramCache& programs) {
+  decoded_.begin_pass();
   decode_framebuffer(pass, memory);
   if (pass.draw_count > max_pass_draws) refuse_large_pass(max_pass_draws, "draws");
   std::uint64_t vertices = 0;
@@ -215,7 +223,7 @@ Bindings DecodedPass::decode_bindings(const dtexl_stage& stage, const Program& p
 }
 
 Texture DecodedPass::decode_texture(const dtexl_texture& texture, const MemoryView& memory) {
-  Texture in_place(texture, memory);
+  Texture in_place(texture, memory, &decoded_);
   if (texture.image.format == DTEXL_FORMAT_NONE) return in_place;
   const AddressRange visible = visible_range(texture);
   if (!is_written(visible)) return in_place;
@@ -239,7 +247,7 @@ Texture DecodedPass::decode_texture(const dtexl_texture& texture, const MemoryVi
                 wanted.bytes);
     snapshot.copied = wanted;
   }
-  return {texture, snapshot.memory};
+  return {texture, snapshot.memory, &decoded_};
 }
 
 bool DecodedPass::is_written(const AddressRange& range) const {

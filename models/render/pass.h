@@ -45,7 +45,7 @@ struct DecodedDraw {
 class DecodedPass {
 public:
   /// Throws JobFault, naming the draw and the field, for anything malformed.
-  DecodedPass(const dtexl_pass& pass, const MemoryView& memory, ProgramCache& programs);
+  DecodedPass(const dtexl_pass& pass, const MemoryView& memory, ProgramCache& programs, DecodeCache& decoded);
   /// The same pass, part drawn, in another view of memory. It takes over the snapshots of `earlier`.
   DecodedPass(const dtexl_pass& pass, const MemoryView& memory, ProgramCache& programs, DecodedPass& earlier);
   DecodedPass(const DecodedPass&) = delete;
@@ -77,6 +77,8 @@ private:
                            std::vector<AddressRange>& constants);
   Texture decode_texture(const dtexl_texture& texture, const MemoryView& memory);
   bool is_written(const AddressRange& range) const;
+
+  DecodeCache& decoded_;
 
   // Draws that describe a thing alike share its decoded form.
   std::map<std::pair<Address, std::uint64_t>, const Program*> programs_;

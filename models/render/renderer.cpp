@@ -6,6 +6,7 @@
 #include "models/base/error.h"
 #include "models/render/geometry_stage.h"
 #include "models/render/tile_queue.h"
+#include "models/texture/decode_cache.h"
 
 namespace dtexl {
 namespace {
@@ -47,6 +48,7 @@ struct Renderer::State {
 
   RenderOptions options;
   render::ProgramCache programs;
+  DecodeCache decoded_images;
   render::GeometryStage geometry_stage;
   render::Geometry geometry;
   dtexl_pass description{};
@@ -67,7 +69,7 @@ void Renderer::begin_pass(const dtexl_pass& pass, const MemoryView& memory) {
   State& state = *state_;
   state.written.clear();
   state.programs.trim();
-  auto decoded = std::make_unique<render::DecodedPass>(pass, memory, state.programs);
+  auto decoded = std::make_unique<render::DecodedPass>(pass, memory, state.programs, state.decoded_images);
   std::vector<QueryResult> queries = decoded->queries;
   state.geometry_stage.run(*decoded, state.options.tile_px, state.options.record, state.geometry, queries);
   state.written = decoded->written;

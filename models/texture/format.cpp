@@ -6,6 +6,8 @@
 
 #include "models/base/units.h"
 #include "models/texture/check.h"
+#include "models/texture/codecs/codecs.h"
+#include "models/texture/compression.h"
 
 namespace dtexl {
 namespace {
@@ -133,6 +135,14 @@ void check_shape(const dtexl_image& image) {
   check_field("image.levels", image.levels, 1, std::bit_width(std::max({image.width, image.height, slices})));
 }
 
+void check_decoded_size(const dtexl_image& image) {
+  const dtexl_image decoded = decoded_layout(image);
+  if (dtexl_image_bytes(&decoded) <= max_image_bytes) return;
+  throw JobFault("an image of {}x{}x{} {} texels takes {} bytes once decoded; the limit is {}", image.width,
+                 image.height, image.layers, format_of(image.format).name, dtexl_image_bytes(&decoded),
+                 max_image_bytes);
+}
+
 }  // namespace
 
 float Format::in_range(unsigned c, float value) const {
@@ -156,9 +166,9 @@ float Format::in_range(unsigned c, float value) const {
 std::span<const Format> formats() { return table; }
 
 const Format& format_of(unsigned id) {
-  const auto* found =
-      std::ranges::find(table, id, [](const Format& format) -> unsigned { return format.id; });
-  if (found == std::end(table)) throw JobFault("image.format is {:#x}; it must be a dtexl_format", id);
+  const std::span<const Format> rows = dtexl_is_compressed(id) ? compressed_formats() : formats();
+  const auto found = std::ranges::find(rows, id, [](const Format& format) -> unsigned { return format.id; });
+  if (found == rows.end()) throw JobFault("image.format is {:#x}; it must be a dtexl_format", id);
   return *found;
 }
 
@@ -175,6 +185,7 @@ void check_image(const dtexl_image& image) {
     throw JobFault("an image of {}x{}x{} {} texels takes {} bytes; the limit is {}", image.width,
                    image.height, image.layers, format.name, bytes, max_image_bytes);
   }
+  if (dtexl_is_compressed(image.format)) check_decoded_size(image);
   if (image.address > address_limit - bytes) {
     throw JobFault("image.address is {:#x}; the image's {} bytes must end by {:#x}", image.address, bytes,
                    address_limit);

@@ -49,7 +49,7 @@ struct Format {
   constexpr bool is_integer() const { return encoding == Encoding::uint || encoding == Encoding::sint; }
 
   /// Whether it can be packed, and so be an attachment.
-  constexpr bool is_drawable() const { return encoding != Encoding::shared_exponent; }
+  bool is_drawable() const { return encoding != Encoding::shared_exponent && !dtexl_is_compressed(id); }
 
   /// Clamps a value to the range of channel `c`. 0 if there is no such channel.
   float in_range(unsigned c, float value) const;

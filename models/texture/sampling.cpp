@@ -2,6 +2,8 @@
 // one bilinear sample for each probe, level and slice.
 #include <algorithm>
 
+#include "models/texture/decoded_image.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "models/texture/sampling.cpp"
 #include <hwy/foreach_target.h>
@@ -44,6 +46,7 @@ private:
     Ints in_pass;
     Floats total_weight;
     std::array<Floats, 4> color;
+    Taps blocks;  ///< The same taps in a compressed image's blocks.
   };
 
   /// The most that any active lane needs.
@@ -116,6 +119,7 @@ private:
     }
     const std::span busy_vectors(busy.data(), busy_count);
 
+    if (texture_.in_blocks) find_blocks<tap_count>(pass, busy_vectors);
     for (const unsigned v : busy_vectors) {
       find_taps<tap_count, false>(texture_, request_, group_[v].site, pass, group_[v].taps);
       prefetch<tap_count>(texture_, group_[v].taps);
@@ -132,15 +136,31 @@ private:
         add_to_mean(color, And(weight, BitCast(df, vector.in_pass)), vector);
       }
     }
-    if (touches_ == nullptr) return;
-    if (texture_.blocks_per_texel != 0) move_taps_to_blocks<tap_count>(pass, busy_vectors);
-    note_touches(tap_count, busy_vectors);
+    if (touches_ != nullptr) note_touches(tap_count, busy_vectors);
   }
 
   template <unsigned tap_count>
-  HWY_NOINLINE void move_taps_to_blocks(const Pass pass, std::span<const unsigned> busy_vectors) {
+  HWY_NOINLINE void find_blocks(const Pass pass, std::span<const unsigned> busy_vectors) {
     for (const unsigned v : busy_vectors) {
-      find_taps<tap_count, true>(texture_, request_, group_[v].site, pass, group_[v].taps);
+      find_taps<tap_count, true>(texture_, request_, group_[v].site, pass, group_[v].blocks);
+      if (texture_.decoded != nullptr) decode<tap_count>(group_[v].blocks);
+    }
+  }
+
+  /// The filter loads a texel for every lane, active or not, and the image's first for a tap that has none.
+  template <unsigned tap_count>
+  HWY_INLINE void decode(const Taps& blocks) const {
+    std::array<Ints, tap_count> pages;
+    for (unsigned tap = 0; tap < tap_count; ++tap) {
+      pages[tap] = hn::ShiftRight<DecodedImage::page_shift>(Max(blocks.offset[tap], ints(0)));
+    }
+    // Neighbouring taps share a few pages: take one that is left, and strike it from every lane.
+    for (unsigned tap = 0; tap < tap_count; ++tap) {
+      while (!AllTrue(di, pages[tap] < ints(0))) {
+        const Ints page = MaxOfLanes(di, pages[tap]);
+        texture_.decoded->need_page(texture_.blocks, GetLane(page));
+        for (Ints& others : pages) others |= VecFromMask(di, others == page);
+      }
     }
   }
 
@@ -172,10 +192,11 @@ private:
     }
     for (const unsigned v : busy_vectors) {
       const Vector& vector = group_[v];
+      const Taps& taps = texture_.in_blocks ? vector.blocks : vector.taps;
       touches_->steps.set(v, touches_->steps.get(v) - vector.in_pass);
 #pragma GCC unroll 4
       for (unsigned tap = 0; tap < tap_count; ++tap)
-        offsets[tap].set(v, vector.taps.offset[tap] | Not(vector.in_pass));
+        offsets[tap].set(v, taps.offset[tap] | Not(vector.in_pass));
     }
   }
 

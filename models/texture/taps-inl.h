@@ -44,14 +44,15 @@ public:
   HWY_INLINE Ints size(unsigned axis) const { return get(texture_.size[axis]); }
 
   HWY_INLINE Ints layer_offset(Ints layer) const {
-    return get(texture_.offset) + layer * get(texture_.layer_bytes);
+    return get(ordering().offset) + layer * get(ordering().layer_bytes);
   }
 
   HWY_INLINE Ints axis_offset(unsigned axis, Ints index) const {
     alignas(16) static constexpr std::uint8_t spread_nibble[16] = {0,  1,  4,  5,  16, 17, 20, 21,
                                                                    64, 65, 68, 69, 80, 81, 84, 85};
     if constexpr (in_blocks) {
-      index = hn::ShiftRight<TextureState::blocks_per_texel_bits>(index * ints(texture_.blocks_per_texel));
+      index =
+          hn::ShiftRight<TextureState::blocks_per_texel_bits>(index * ints(texture_.blocks_per_texel[axis]));
     }
     const Ints in_block = index & block_mask_;
     const Ints nibbles = (in_block | hn::ShiftLeft<4>(in_block)) & ints(0x0f0f);

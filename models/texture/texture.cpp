@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 #include "models/texture/check.h"
 #include "models/texture/compression.h"
+#include "models/texture/decode_cache.h"
+#include "models/texture/decoded_image.h"
 
 namespace dtexl {
 namespace {
@@ -49,7 +52,11 @@ void check_sampler(const dtexl_sampler& sampler) {
   }
 }
 
-void set_ordering(Ordering& ordering, unsigned index, const dtexl_level& level) {
+void set_ordering(Ordering& ordering, unsigned index, const dtexl_image& image, const dtexl_view& view,
+                  const dtexl_level& level) {
+  const std::uint32_t first_layer = is_array(image) ? view.first_layer : 0;
+  ordering.offset[index] = level.address - image.address + first_layer * level.layer_bytes;
+  ordering.layer_bytes[index] = level.layer_bytes;
   ordering.element_shift = std::countr_zero(level.texel_bytes);
   ordering.block_mask[index] = (1 << level.block_shift) - 1;
   ordering.stride[0][index] = level.texel_bytes << level.block_shift;
@@ -57,25 +64,25 @@ void set_ordering(Ordering& ordering, unsigned index, const dtexl_level& level) 
 }
 
 void set_blocks(TextureState& state, const dtexl_image& image, const dtexl_view& view) {
-  state.blocks_per_texel =
-      divide_up(1U << TextureState::blocks_per_texel_bits, block_shape(image).side_texels);
+  state.in_blocks = true;
+  for (unsigned axis = 0; axis < 2; ++axis) {
+    state.blocks_per_texel[axis] =
+        divide_up(1U << TextureState::blocks_per_texel_bits, dtexl_block_texels(block_format(image), axis));
+  }
   for (unsigned i = 0; i < state.levels; ++i) {
-    set_ordering(state.of_blocks, i, block_level(image, view.first_level + i));
+    set_ordering(state.of_blocks, i, image, view, block_level(image, view.first_level + i));
   }
 }
 
 void set_levels(TextureState& state, const dtexl_image& image, const dtexl_view& view) {
-  const std::uint32_t first_layer = is_array(image) ? view.first_layer : 0;
   state.levels = view.last_level - view.first_level + 1;
   dtexl_image rest = image;  // The levels still to come, so that each is laid out once.
   dtexl_level level = dtexl_image_level(&image, view.first_level);
   for (unsigned i = 0; i < state.levels; ++i) {
     state.size[0][i] = level.width;
     state.size[1][i] = level.height;
-    state.size[2][i] = is_array(image) ? view.last_layer - first_layer + 1 : level.layers;
-    state.offset[i] = level.address - image.address + first_layer * level.layer_bytes;
-    state.layer_bytes[i] = level.layer_bytes;
-    set_ordering(state.of_texels, i, level);
+    state.size[2][i] = is_array(image) ? view.last_layer - view.first_layer + 1 : level.layers;
+    set_ordering(state.of_texels, i, image, view, level);
 
     rest.address = level.address;
     rest.width = level.width;
@@ -118,7 +125,7 @@ std::uint8_t source_of(const Format& format, std::uint8_t swizzle) {
 
 }  // namespace
 
-Texture::Texture(const dtexl_texture& description, const MemoryView& memory) {
+Texture::Texture(const dtexl_texture& description, const MemoryView& memory, DecodeCache* cache) {
   const auto& [image, view, sampler] = description;
   if (image.format == DTEXL_FORMAT_NONE) return;
   check_image(image);
@@ -126,13 +133,19 @@ Texture::Texture(const dtexl_texture& description, const MemoryView& memory) {
   check_sampler(sampler);
 
   state_.texels = memory.bytes({image.address, dtexl_image_bytes(&image)}, "a texture").data();
+  if (dtexl_is_compressed(image.format)) {
+    decoded_ = cache != nullptr ? cache->find(image) : DecodeCache().find(image);
+    state_.decoded = decoded_.get();
+    state_.blocks = std::exchange(state_.texels, decoded_->texels());
+  }
+  const dtexl_image filtered = decoded_layout(image);
   state_.first_line = line_of(image.address);
-  state_.format = &format_of(image.format);
+  state_.format = &format_of(filtered.format);
   const bool buffer = image.kind == DTEXL_IMAGE_BUFFER;
   state_.kind = buffer ? DTEXL_IMAGE_1D : static_cast<dtexl_image_kind>(image.kind);
   state_.axes = axes_of(image);
   for (unsigned c = 0; c < 4; ++c) state_.source[c] = source_of(*state_.format, view.swizzle[c]);
-  set_levels(state_, image, view);
+  set_levels(state_, filtered, view);
   if (is_compressed(image)) set_blocks(state_, image, view);
   set_sampler(state_, buffer ? dtexl_sampler{} : sampler);
 }

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "models/base/memory_view.h"
@@ -10,6 +11,8 @@
 #include "models/texture/texture_state.h"
 
 namespace dtexl {
+
+class DecodeCache;
 
 enum class LodMode {
   implicit,   ///< from the differences across each quad, plus `lod` as a bias if it is given
@@ -53,7 +56,8 @@ static_assert(sizeof(Footprint) == 8);
 class Texture {
 public:
   /// Throws JobFault if the description is malformed or the image lies outside `memory`.
-  Texture(const dtexl_texture& description, const MemoryView& memory);
+  /// A compressed image is decoded into `cache`, or with none into a copy of the texture's own.
+  Texture(const dtexl_texture& description, const MemoryView& memory, DecodeCache* cache = nullptr);
 
   void sample(const SampleRequest& request) const;
 
@@ -66,6 +70,7 @@ public:
 
 private:
   TextureState state_;
+  std::shared_ptr<DecodedImage> decoded_;
 };
 
 }  // namespace dtexl

@@ -8,11 +8,15 @@
 
 namespace dtexl {
 
+class DecodedImage;
+
 /// One value for each level of a view, padded so that it loads as whole vectors.
 using PerLevel = std::array<std::int32_t, DTEXL_MAX_IMAGE_LEVELS + 1>;
 
-/// How the elements of a layer, which are texels or compressed blocks, lie in memory.
+/// How the elements of a view, which are texels or compressed blocks, lie in memory.
 struct Ordering {
+  PerLevel offset{};  ///< From the start of the image to the view's first layer.
+  PerLevel layer_bytes{};
   int element_shift = 0;             ///< log2 of an element's bytes.
   PerLevel block_mask{};             ///< The bits of x and y that Morton order interleaves.
   std::array<PerLevel, 2> stride{};  ///< Bytes for each unit of the other bits of x, and of y.
@@ -33,7 +37,12 @@ struct WeightGrid {
 struct TextureState {
   const std::uint8_t* texels = nullptr;  ///< The start of the image. Null if the slot is unbound.
   Line first_line = 0;
-  const Format* format = nullptr;
+  const Format* format = nullptr;  ///< Of `texels`.
+
+  /// Null unless the image's format is compressed. Then `texels` are those of `decoded`, read from `blocks`.
+  DecodedImage* decoded = nullptr;
+  const std::uint8_t* blocks = nullptr;
+
   dtexl_image_kind kind = DTEXL_IMAGE_2D;
   unsigned axes = 2;  ///< Those that are filtered: an array's layer is not one.
   unsigned levels = 0;
@@ -49,12 +58,11 @@ struct TextureState {
                                      DTEXL_SWIZZLE_ONE};
 
   std::array<PerLevel, 3> size{};  ///< Width, height, and slices or layers.
-  PerLevel offset{};               ///< From `texels` to the view's first layer.
-  PerLevel layer_bytes{};
   Ordering of_texels, of_blocks;
 
-  /// Texels become compressed blocks when multiplied by this and shifted. 0 if the image is not compressed.
-  std::int32_t blocks_per_texel = 0;
+  bool in_blocks = false;  ///< The lines that a read touches are those of `of_blocks`.
+  /// Along x and y, texels become compressed blocks when multiplied by this and shifted.
+  std::array<std::int32_t, 2> blocks_per_texel{};
   static constexpr int blocks_per_texel_bits = 18;  ///< Exact for every size of image and of block.
 };
 

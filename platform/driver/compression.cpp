@@ -11,6 +11,8 @@ namespace {
 
 bool is_opaque(const Format& format, std::span<const std::uint8_t> texels) {
   if (format.rgba[3].bits == 0) return true;
+  if (dtexl_is_compressed(format.id))
+    return false;  // It matters only to an image that this one is blitted to.
   const std::size_t texel_bytes = dtexl_texel_bytes(format.id);
   std::array<float, 1024> alpha;
   while (!texels.empty()) {
@@ -34,7 +36,8 @@ Contents contents_after(Resources& resources, const Draw& draw) {
 
 dtexl_compression choose_compression(TextureCompression policy, const Resource& image) {
   const Format& format = format_of(image.image.format);
-  if (image.contents == Contents::drawn || format.depth.bits != 0) return DTEXL_UNCOMPRESSED;
+  if (image.contents == Contents::drawn || format.depth.bits != 0 || dtexl_is_compressed(format.id))
+    return DTEXL_UNCOMPRESSED;
   const bool opaque = image.contents == Contents::opaque || format.rgba[3].bits == 0;
   switch (policy) {
     case TextureCompression::etc2: return opaque ? DTEXL_BLOCKS_4X4_64_BITS : DTEXL_BLOCKS_4X4_128_BITS;
@@ -72,14 +75,7 @@ std::vector<Resource*> note_pass(TextureCompression policy, Resources& resources
 }
 
 AddressRange block_range(const dtexl_image& image, const ImageRegion& region, std::uint32_t layer) {
-  const unsigned side = block_shape(image).side_texels;
-  const std::uint32_t x = region.x / side, y = region.y / side;
-  return bounding_range(block_level(image, region.level),
-                        {.x = x,
-                         .y = y,
-                         .width = (region.x + region.width - 1) / side - x + 1,
-                         .height = (region.y + region.height - 1) / side - y + 1},
-                        layer);
+  return bounding_range(block_level(image, region.level), in_blocks(block_format(image), region), layer);
 }
 
 }  // namespace dtexl

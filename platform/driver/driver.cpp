@@ -111,11 +111,11 @@ void Driver::take(const WriteBuffer& step) {
 
 void Driver::take(const WriteImage& step) {
   Resource& resource = resources_.find(step.id, ResourceKind::image);
-  const ImageRegion& region = step.region;
-  const dtexl_level level = region_level(step.id, resource.image, region);
+  const dtexl_level level = region_level(step.id, resource.image, step.region);
+  const ImageRegion region = in_blocks(resource.image.format, step.region);
   if (!step.data || step.data->size() != packed_bytes(level, region)) {
     throw InputError("a write to image {} has {} bytes, but its {}x{}x{} texels need {}", step.id,
-                     step.data ? step.data->size() : 0, region.width, region.height, region.layers,
+                     step.data ? step.data->size() : 0, step.region.width, step.region.height, region.layers,
                      packed_bytes(level, region));
   }
   if (step.data->empty()) return;
@@ -124,7 +124,7 @@ void Driver::take(const WriteImage& step) {
   for (std::uint32_t layer = region.layer; layer < region.layer + region.layers; ++layer) {
     const Address start = level.address + layer * level.layer_bytes;
     change(resource, bounding_range(level, region, layer));
-    if (is_compressed(resource.image)) changed_.add(block_range(resource.image, region, layer));
+    if (is_compressed(resource.image)) changed_.add(block_range(resource.image, step.region, layer));
     for (std::uint32_t y = 0; y < region.height; ++y, row += region.width * level.texel_bytes) {
       dtexl_write_row(&level, &memory_[start], region.x, region.y + y, region.width, row);
     }
@@ -219,14 +219,16 @@ Bytes Driver::read_buffer(ResourceId id, std::uint64_t offset, std::uint64_t byt
 }
 
 Bytes Driver::read_image(ResourceId id, const ImageRegion& region) {
-  const dtexl_level level = region_level(id, resources_.find(id, ResourceKind::image).image, region);
+  const dtexl_image& image = resources_.find(id, ResourceKind::image).image;
+  const dtexl_level level = region_level(id, image, region);
+  const ImageRegion stored = in_blocks(image.format, region);
   finish();
-  Bytes texels(packed_bytes(level, region));
+  Bytes texels(packed_bytes(level, stored));
   std::uint8_t* row = texels.data();
   for (std::uint32_t layer = region.layer; layer < region.layer + region.layers; ++layer) {
-    for (std::uint32_t y = 0; y < region.height; ++y, row += region.width * level.texel_bytes) {
-      dtexl_read_row(&level, &memory_[level.address + layer * level.layer_bytes], region.x, region.y + y,
-                     region.width, row);
+    for (std::uint32_t y = 0; y < stored.height; ++y, row += stored.width * level.texel_bytes) {
+      dtexl_read_row(&level, &memory_[level.address + layer * level.layer_bytes], stored.x, stored.y + y,
+                     stored.width, row);
     }
   }
   return texels;
@@ -234,9 +236,9 @@ Bytes Driver::read_image(ResourceId id, const ImageRegion& region) {
 
 Picture Driver::read_picture(ResourceId id) {
   const dtexl_image image = resources_.find(id, ResourceKind::image).image;
+  if (format_of(image.format).depth.bits != 0 || dtexl_is_compressed(image.format))
+    throw InputError("image {} is {}, which a display cannot show", id, format_of(image.format).name);
   const Format& format = without_srgb(image.format);
-  if (format.depth.bits != 0)
-    throw InputError("image {} is {}, which a display cannot show", id, format.name);
 
   const std::size_t width = image.width;
   std::vector<float> planes(4 * width);

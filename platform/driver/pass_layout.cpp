@@ -5,6 +5,7 @@
 
 #include "models/base/error.h"
 #include "models/render/checks.h"
+#include "models/texture/compression.h"
 #include "models/texture/format.h"
 
 namespace dtexl {
@@ -123,7 +124,7 @@ private:
     dtexl_image seen = resource.image;
     if (format == DTEXL_FORMAT_NONE) return seen;
     const std::string_view name = format_of(format).name;
-    if (dtexl_texel_bytes(format) != dtexl_texel_bytes(seen.format)) {
+    if (!same_layout(format, seen.format)) {
       throw InputError("image {} is {}, and cannot be used as {}, whose texels have another size", id,
                        format_of(seen.format).name, name);
     }

@@ -16,6 +16,11 @@ bool within(std::uint64_t first, std::uint64_t count, std::uint64_t size) {
   return first <= size && count <= size - first;
 }
 
+/// The last block of a level may reach past its edge.
+bool splits_blocks(std::uint32_t first, std::uint32_t count, std::uint32_t size, std::uint32_t block) {
+  return first % block != 0 || (count % block != 0 && first + count != size);
+}
+
 }  // namespace
 
 void Resources::check_unused(ResourceId id) const {
@@ -73,7 +78,26 @@ dtexl_level region_level(ResourceId id, const dtexl_image& image, const ImageReg
                      region.width, region.height, region.layers, region.x, region.y, region.layer,
                      region.level, id, level.width, level.height, level.layers);
   }
+  const std::uint32_t across = dtexl_block_texels(image.format, 0),
+                      down = dtexl_block_texels(image.format, 1);
+  if (splits_blocks(region.x, region.width, level.width, across) ||
+      splits_blocks(region.y, region.height, level.height, down)) {
+    throw InputError(
+        "{}x{} texels at ({}, {}) split blocks of image {}, which is {}; give whole blocks of {}x{}",
+        region.width, region.height, region.x, region.y, id, format_of(image.format).name, across, down);
+  }
   return level;
+}
+
+ImageRegion in_blocks(unsigned format, ImageRegion region) {
+  const auto convert = [&](unsigned axis, std::uint32_t& first, std::uint32_t& count) {
+    const std::uint32_t end = dtexl_blocks_over(format, axis, first + count);
+    first /= dtexl_block_texels(format, axis);
+    count = end - first;
+  };
+  convert(0, region.x, region.width);
+  convert(1, region.y, region.height);
+  return region;
 }
 
 AddressRange bounding_range(const dtexl_level& level, const ImageRegion& region, std::uint32_t layer) {

@@ -42,7 +42,11 @@ dtexl_image describe_image(const CreateImage& step, dtexl_layout texture_layout)
 AddressRange buffer_range(ResourceId id, const Resource& buffer, std::uint64_t offset, std::uint64_t bytes);
 dtexl_level region_level(ResourceId id, const dtexl_image& image, const ImageRegion& region);
 
-/// From the first byte of a region that is not empty to its last, in one layer.
+/// The region's part of each layer, counted in the blocks of `format` that it touches.
+ImageRegion in_blocks(unsigned format, ImageRegion region);
+
+/// From the first byte of a region that is not empty to its last, in one layer. It counts blocks, if there
+/// are any.
 AddressRange bounding_range(const dtexl_level& level, const ImageRegion& region, std::uint32_t layer);
 
 }  // namespace dtexl

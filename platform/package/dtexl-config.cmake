@@ -7,7 +7,7 @@
 cmake_policy(VERSION 3.25)
 include(CMakeFindDependencyMacro)
 
-foreach(dependency IN ITEMS PkgConfig Threads fmt spdlog hwy)
+foreach(dependency IN ITEMS PkgConfig Threads fmt spdlog hwy astcenc)
   find_dependency(${dependency})
 endforeach()
 include(${CMAKE_CURRENT_LIST_DIR}/systemc.cmake)

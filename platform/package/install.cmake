@@ -47,7 +47,8 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION electronics)
 # It depends on the program's shared libraries, and on what dtexl::models needs.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libsystemc-dev, libhwy-dev, libfmt-dev, libspdlog-dev, pkgconf")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libsystemc-dev, libhwy-dev, libfmt-dev, libspdlog-dev, \
+libastcenc-dev, libsquish-dev, pkgconf")
 # It recommends what exec and capture need, and what dtexl::platform does.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libgl1-mesa-dri, libglx-mesa0, libegl-mesa0, xvfb, \
 libboost-dev, libglm-dev, libpng-dev, libstb-dev, libtinygltf-dev, libtomlplusplus-dev, libxxhash-dev, \

@@ -39,7 +39,7 @@ std::uint64_t texel_bytes_of(const CreateImage& created) {
   std::uint64_t bytes = 0;
   for (std::uint32_t i = 0; i < image.levels; ++i) {
     const dtexl_level level = dtexl_image_level(&image, i);
-    bytes += std::uint64_t{level.width} * level.height * level.layers * level.texel_bytes;
+    bytes += std::uint64_t{level.columns} * level.rows * level.layers * level.texel_bytes;
   }
   return bytes;
 }

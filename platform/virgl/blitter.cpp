@@ -1,6 +1,7 @@
 #include "platform/virgl/blitter.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "models/texture/format.h"
 #include "platform/virgl/protocol.h"
@@ -137,6 +138,12 @@ void Blitter::blit(const Blit& blit) {
 
 void Blitter::copy(const std::shared_ptr<Image>& to, const ImageRegion& to_region,
                    const std::shared_ptr<Image>& from, const ImageRegion& from_region) {
+  if (dtexl_is_compressed(from->shape.format)) {  // Nothing can draw to blocks, so the host moves them.
+    std::ignore = to->viewed_as(from->shape.format);
+    from->check(from_region);
+    to->check(to_region);
+    return batcher_.write(*to, to_region, batcher_.read(*from, from_region));
+  }
   const dtexl_format format = to->viewed_as(plain_format(from->shape.format));
   const auto box = [&](const std::shared_ptr<Image>& image, const ImageRegion& region) {
     image->check(region);

@@ -1,5 +1,7 @@
 #include "platform/virgl/formats.h"
 
+#include <vector>
+
 #include "platform/virgl/words.h"
 
 namespace dtexl::virgl {
@@ -19,6 +21,59 @@ constexpr ImageFormat offered[] = {
     {104, DTEXL_FORMAT_RGBA8_SRGB}, {122, DTEXL_FORMAT_B5G5R5X1},   {134, DTEXL_FORMAT_RGBX8},
     {135, DTEXL_FORMAT_B4G4R4X4},   {230, DTEXL_FORMAT_RGBX8_SRGB}, {234, DTEXL_FORMAT_RGBX16},
     {236, DTEXL_FORMAT_RGBX16F},    {239, DTEXL_FORMAT_RGBX32F}};
+
+/// Mesa would unpack a missing family, and send its texels at several times their size.
+constexpr ImageFormat compressed[] = {{105, DTEXL_FORMAT_DXT1_RGB},
+                                      {106, DTEXL_FORMAT_DXT1_RGBA},
+                                      {107, DTEXL_FORMAT_DXT3},
+                                      {108, DTEXL_FORMAT_DXT5},
+                                      {109, DTEXL_FORMAT_DXT1_RGB_SRGB},
+                                      {110, DTEXL_FORMAT_DXT1_RGBA_SRGB},
+                                      {111, DTEXL_FORMAT_DXT3_SRGB},
+                                      {112, DTEXL_FORMAT_DXT5_SRGB},
+                                      {113, DTEXL_FORMAT_RGTC1},
+                                      {114, DTEXL_FORMAT_RGTC1_SNORM},
+                                      {115, DTEXL_FORMAT_RGTC2},
+                                      {116, DTEXL_FORMAT_RGTC2_SNORM},
+                                      {226, DTEXL_FORMAT_ETC1},
+                                      {269, DTEXL_FORMAT_ETC2_RGB8},
+                                      {270, DTEXL_FORMAT_ETC2_RGB8_SRGB},
+                                      {271, DTEXL_FORMAT_ETC2_RGB8A1},
+                                      {272, DTEXL_FORMAT_ETC2_RGB8A1_SRGB},
+                                      {273, DTEXL_FORMAT_ETC2_RGBA8},
+                                      {274, DTEXL_FORMAT_ETC2_RGBA8_SRGB},
+                                      {275, DTEXL_FORMAT_EAC_R11},
+                                      {276, DTEXL_FORMAT_EAC_R11_SNORM},
+                                      {277, DTEXL_FORMAT_EAC_RG11},
+                                      {278, DTEXL_FORMAT_EAC_RG11_SNORM},
+                                      {279, DTEXL_FORMAT_ASTC_4X4},
+                                      {280, DTEXL_FORMAT_ASTC_5X4},
+                                      {281, DTEXL_FORMAT_ASTC_5X5},
+                                      {282, DTEXL_FORMAT_ASTC_6X5},
+                                      {283, DTEXL_FORMAT_ASTC_6X6},
+                                      {284, DTEXL_FORMAT_ASTC_8X5},
+                                      {285, DTEXL_FORMAT_ASTC_8X6},
+                                      {286, DTEXL_FORMAT_ASTC_8X8},
+                                      {287, DTEXL_FORMAT_ASTC_10X5},
+                                      {288, DTEXL_FORMAT_ASTC_10X6},
+                                      {289, DTEXL_FORMAT_ASTC_10X8},
+                                      {290, DTEXL_FORMAT_ASTC_10X10},
+                                      {291, DTEXL_FORMAT_ASTC_12X10},
+                                      {292, DTEXL_FORMAT_ASTC_12X12},
+                                      {293, DTEXL_FORMAT_ASTC_4X4_SRGB},
+                                      {294, DTEXL_FORMAT_ASTC_5X4_SRGB},
+                                      {295, DTEXL_FORMAT_ASTC_5X5_SRGB},
+                                      {296, DTEXL_FORMAT_ASTC_6X5_SRGB},
+                                      {297, DTEXL_FORMAT_ASTC_6X6_SRGB},
+                                      {298, DTEXL_FORMAT_ASTC_8X5_SRGB},
+                                      {299, DTEXL_FORMAT_ASTC_8X6_SRGB},
+                                      {300, DTEXL_FORMAT_ASTC_8X8_SRGB},
+                                      {301, DTEXL_FORMAT_ASTC_10X5_SRGB},
+                                      {302, DTEXL_FORMAT_ASTC_10X6_SRGB},
+                                      {303, DTEXL_FORMAT_ASTC_10X8_SRGB},
+                                      {304, DTEXL_FORMAT_ASTC_10X10_SRGB},
+                                      {305, DTEXL_FORMAT_ASTC_12X10_SRGB},
+                                      {306, DTEXL_FORMAT_ASTC_12X12_SRGB}};
 
 constexpr auto scaled = DTEXL_CONVERT_SCALED;
 constexpr auto normalized = DTEXL_CONVERT_NORMALIZED;
@@ -54,10 +109,17 @@ constexpr VertexFormat packed_vertex_formats[] = {
 
 }  // namespace
 
-std::span<const ImageFormat> image_formats() { return offered; }
+std::span<const ImageFormat> image_formats() {
+  static const std::vector<ImageFormat> all = [] {
+    std::vector rows(std::begin(offered), std::end(offered));
+    rows.insert(rows.end(), std::begin(compressed), std::end(compressed));
+    return rows;
+  }();
+  return all;
+}
 
 dtexl_format image_format(std::uint32_t number) {
-  for (const ImageFormat& row : offered)
+  for (const ImageFormat& row : image_formats())
     if (row.number == number) return row.format;
   unsupported(fmt::format("image format {}", number));
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "models/texture/compression.h"
 #include "models/texture/format.h"
 
 namespace dtexl::virgl {
@@ -27,7 +28,7 @@ void Image::check(const ImageRegion& region) const {
 }
 
 dtexl_format Image::viewed_as(dtexl_format format) const {
-  if (dtexl_texel_bytes(format) != dtexl_texel_bytes(shape.format))
+  if (!same_layout(format, shape.format))
     throw InputError("an image of {} cannot be viewed as {}, whose texels have another size",
                      format_of(shape.format).name, format_of(format).name);
   return format;

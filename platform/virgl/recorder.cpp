@@ -38,7 +38,7 @@ void save_contents(const CreateImage& image, Driver& driver, CaptureWriter& file
   const dtexl_image shape = describe_image(image, DTEXL_LAYOUT_LINEAR);
   for (std::uint32_t index = 0; index < image.levels; ++index) {
     const dtexl_level level = dtexl_image_level(&shape, index);
-    const std::uint32_t rows = piece_bytes / level.pitch_bytes;
+    const std::uint32_t rows = piece_bytes / level.pitch_bytes * dtexl_block_texels(image.format, 1);
     for (std::uint32_t layer = 0; layer < level.layers; ++layer) {
       for (std::uint32_t y = 0; y < level.height; y += rows) {
         const ImageRegion region{index, 0, y, layer, level.width, std::min(rows, level.height - y)};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "platform/driver/resources.h"
 #include "platform/virgl/formats.h"
 
 namespace dtexl::virgl {
@@ -35,12 +36,13 @@ void check_shape(const CreateImage& shape) {
     throw InputError("an image of this target cannot be {}x{}x{}", shape.width, shape.height, shape.layers);
 }
 
-/// Where the rows of a transfer lie in the program's bytes.
+/// Where the rows of a transfer lie in the program's bytes. Those of a compressed image are rows of blocks.
 struct Rows {
-  Rows(const Image& image, const Transfer& transfer, std::uint64_t size) : region(transfer.region) {
-    image.check(region);
+  Rows(const Image& image, const Transfer& transfer, std::uint64_t size)
+      : region(in_blocks(image.shape.format, transfer.region)) {
+    image.check(transfer.region);
     bytes = std::uint64_t{region.width} * dtexl_texel_bytes(image.shape.format);
-    stride = region.height > 1 && transfer.row_stride ? transfer.row_stride : bytes;
+    stride = transfer.region.height > 1 && transfer.row_stride ? transfer.row_stride : bytes;
     const std::uint64_t layer_bytes = stride * (region.height - 1) + bytes;
     layer_stride =
         region.layers > 1 && transfer.layer_stride ? transfer.layer_stride : stride * region.height;
@@ -95,8 +97,9 @@ void Resources::release(std::uint32_t handle) {
     screen_.batcher.after_release(buffer->id(), buffer->size());
   } else if (const ImagePtr image = find_image(handle)) {
     const CreateImage& shape = image->shape;
-    const std::uint64_t texels = std::uint64_t{shape.width} * shape.height * shape.layers;
-    screen_.batcher.after_release(image->id, texels * dtexl_texel_bytes(shape.format));
+    const ImageRegion stored = in_blocks(shape.format, image->level(0));
+    const std::uint64_t count = std::uint64_t{stored.width} * stored.height * stored.layers;
+    screen_.batcher.after_release(image->id, count * dtexl_texel_bytes(shape.format));
   }
   handles_.remove(handle);
 }

@@ -141,7 +141,7 @@ private:
   }
 
   Address block_address(int level, const Index& index) const {
-    const unsigned side = block_shape(texture_.image).side_texels;
+    const unsigned side = dtexl_block_texels(block_format(texture_.image), 0);
     const dtexl_level blocks = block_level(texture_.image, view_.first_level + level);
     return texture_.address(0, 0, view_.first_layer + index[2], view_.first_level + level) +
            dtexl_row_offset(&blocks, index[1] / side) + dtexl_column_offset(&blocks, index[0] / side);
