@@ -18,40 +18,49 @@ struct Texels {
   alignas(Lanes) std::uint8_t bytes[batch_lanes * sizeof(TexelBits)];
 };
 
+/// One channel of a vector of colours, beside their alpha.
+struct Operand {
+  FloatVec value, alpha;
+};
+
 /// `value` times a blend factor, for one channel.
 HWY_INLINE FloatVec weigh(FloatVec value, unsigned factor, const ColorWrite& write, unsigned channel,
-                          FloatVec src, FloatVec dst, FloatVec src_alpha, FloatVec dst_alpha) {
+                          const Operand& src, const Operand& second, const Operand& dst) {
   const Floats d;
   const auto one = hn::Set(d, 1);
   if (factor <= DTEXL_FACTOR_ONE) return factor == DTEXL_FACTOR_ONE ? value : hn::Zero(d);
   const unsigned kind = factor & ~1U;
-  FloatVec weight = src_alpha;
+  FloatVec weight = src.alpha;
   if (kind != DTEXL_FACTOR_SRC_ALPHA) {
     switch (kind) {
-      case DTEXL_FACTOR_SRC_COLOR: weight = src; break;
-      case DTEXL_FACTOR_DST_COLOR: weight = dst; break;
-      case DTEXL_FACTOR_DST_ALPHA: weight = dst_alpha; break;
+      case DTEXL_FACTOR_SRC_COLOR: weight = src.value; break;
+      case DTEXL_FACTOR_DST_COLOR: weight = dst.value; break;
+      case DTEXL_FACTOR_DST_ALPHA: weight = dst.alpha; break;
       case DTEXL_FACTOR_CONST_COLOR: weight = hn::Set(d, write.constant[channel]); break;
       case DTEXL_FACTOR_CONST_ALPHA: weight = hn::Set(d, write.constant[3]); break;
+      case DTEXL_FACTOR_SRC1_COLOR: weight = second.value; break;
+      case DTEXL_FACTOR_SRC1_ALPHA: weight = second.alpha; break;
       default: {
-        const auto room = hn::Sub(one, dst_alpha);
-        weight = channel == 3 ? one : hn::IfThenElse(hn::Lt(src_alpha, room), src_alpha, room);
+        const auto room = hn::Sub(one, dst.alpha);
+        weight = channel == 3 ? one : hn::IfThenElse(hn::Lt(src.alpha, room), src.alpha, room);
       }
     }
   }
   return hn::Mul(value, factor & 1 ? hn::Sub(one, weight) : weight);
 }
 
-HWY_INLINE FloatVec blend(const ColorWrite& write, unsigned channel, FloatVec src, FloatVec dst,
-                          FloatVec src_alpha, FloatVec dst_alpha) {
+HWY_INLINE FloatVec blend(const ColorWrite& write, unsigned channel, const Operand& src,
+                          const Operand& second, const Operand& dst) {
   const dtexl_target_blend& state = write.blend;
   const unsigned op = channel == 3 ? state.alpha_op : state.color_op;
-  if (op >= DTEXL_BLEND_MIN)
-    return hn::IfThenElse(op == DTEXL_BLEND_MIN ? hn::Lt(src, dst) : hn::Gt(src, dst), src, dst);
-  const auto fresh = weigh(src, channel == 3 ? state.alpha_src : state.color_src, write, channel, src, dst,
-                           src_alpha, dst_alpha);
-  const auto old = weigh(dst, channel == 3 ? state.alpha_dst : state.color_dst, write, channel, src, dst,
-                         src_alpha, dst_alpha);
+  if (op >= DTEXL_BLEND_MIN) {
+    return hn::IfThenElse(op == DTEXL_BLEND_MIN ? hn::Lt(src.value, dst.value) : hn::Gt(src.value, dst.value),
+                          src.value, dst.value);
+  }
+  const auto fresh =
+      weigh(src.value, channel == 3 ? state.alpha_src : state.color_src, write, channel, src, second, dst);
+  const auto old =
+      weigh(dst.value, channel == 3 ? state.alpha_dst : state.color_dst, write, channel, src, second, dst);
   if (op == DTEXL_BLEND_ADD) return hn::Add(fresh, old);
   return op == DTEXL_BLEND_SUBTRACT ? hn::Sub(fresh, old) : hn::Sub(old, fresh);
 }
@@ -69,10 +78,11 @@ HWY_INLINE hn::Vec<Ints> pack_byte(FloatVec value, int shift) {
 }
 
 /// Formats of four linear bytes, in registers from end to end.
-void blend_bytes(const ColorWrite& write, const ColorLanes& color, unsigned first, unsigned end,
+void blend_bytes(const ColorWrite& write, const ColorSources& sources, unsigned first, unsigned end,
                  const Texels& old, Texels& fresh) {
   const Floats d;
   const Ints di;
+  const ColorLanes& color = sources.color;
   const std::array<Channel, 4> channels = write.format->rgba;
   const bool has_alpha = channels[3].bits != 0;
   const bool blends = write.blend.enable != 0;
@@ -83,15 +93,16 @@ void blend_bytes(const ColorWrite& write, const ColorLanes& color, unsigned firs
     const auto dst_alpha = has_alpha ? unpack_byte(stored, 24) : hn::Set(d, 1);
     auto alpha = has_alpha ? src_alpha : dst_alpha;
     if (blends && has_alpha) {
-      alpha =
-          hn::Clamp(blend(write, 3, src_alpha, dst_alpha, src_alpha, dst_alpha), hn::Zero(d), hn::Set(d, 1));
+      const Operand src{src_alpha, src_alpha};
+      alpha = hn::Clamp(blend(write, 3, src, src, {dst_alpha, dst_alpha}), hn::Zero(d), hn::Set(d, 1));
     }
     auto packed = pack_byte(alpha, 24);
 #pragma GCC unroll 3
     for (unsigned c = 0; c < 3; ++c) {
       auto value = clamp(d, hn::Load(d, color[c]->lane + i), 0, 1);
       if (blends) {
-        value = blend(write, c, value, unpack_byte(stored, channels[c].shift), src_alpha, dst_alpha);
+        const Operand src{value, src_alpha};
+        value = blend(write, c, src, src, {unpack_byte(stored, channels[c].shift), dst_alpha});
         value = hn::Clamp(value, hn::Zero(d), hn::Set(d, 1));
       }
       packed = hn::Or(packed, pack_byte(value, channels[c].shift));
@@ -101,7 +112,7 @@ void blend_bytes(const ColorWrite& write, const ColorLanes& color, unsigned firs
 }
 
 /// Any format, through planes of floats.
-void blend_planes(const ColorWrite& write, const ColorLanes& color, unsigned first, unsigned end,
+void blend_planes(const ColorWrite& write, const ColorSources& sources, unsigned first, unsigned end,
                   const Texels& old, Texels& fresh) {
   const Floats d;
   const unsigned offset = first * dtexl_texel_bytes(write.format->id);
@@ -109,15 +120,20 @@ void blend_planes(const ColorWrite& write, const ColorLanes& color, unsigned fir
   const std::array from_first{planes[0].lane + first, planes[1].lane + first, planes[2].lane + first,
                               planes[3].lane + first};
   if (write.blend.enable) unpack_texels(*write.format, old.bytes + offset, end - first, from_first);
+  const auto source = [&, low = write.low](const Lanes* lanes, unsigned i) HWY_ATTR {
+    const auto value = hn::Load(d, lanes->lane + i);
+    return low ? clamp(d, value, *low, 1) : value;
+  };
+  const auto& [color, second] = sources;
   for (unsigned i = first & ~(hn::Lanes(d) - 1); i < end; i += hn::Lanes(d)) {
-    auto src_alpha = hn::Load(d, color[3]->lane + i);
-    if (write.clamped) src_alpha = clamp(d, src_alpha, 0, 1);
+    const auto src_alpha = source(color[3], i);
+    const auto second_alpha = write.second_port ? source(second[3], i) : src_alpha;
     for (unsigned c = 0; c < 4; ++c) {
-      auto value = hn::Load(d, color[c]->lane + i);
-      if (write.clamped) value = clamp(d, value, 0, 1);
+      auto value = source(color[c], i);
       if (write.blend.enable) {
-        value = blend(write, c, value, hn::Load(d, planes[c].lane + i), src_alpha,
-                      hn::Load(d, planes[3].lane + i));
+        value = blend(write, c, {value, src_alpha},
+                      {write.second_port ? source(second[c], i) : value, second_alpha},
+                      {hn::Load(d, planes[c].lane + i), hn::Load(d, planes[3].lane + i)});
       }
       hn::Store(value, d, planes[c].lane + i);
     }
@@ -149,7 +165,7 @@ void scatter_words(const ColorWrite& write, const Texels& fresh, const Batch& ba
   }
 }
 
-void write_quads(const ColorWrite& write, const ColorLanes& color, const Batch& batch, unsigned first,
+void write_quads(const ColorWrite& write, const ColorSources& sources, const Batch& batch, unsigned first,
                  unsigned end, std::uint8_t* buffer) {
   const unsigned texel_bytes = dtexl_texel_bytes(write.format->id);
   Texels old;
@@ -161,7 +177,7 @@ void write_quads(const ColorWrite& write, const ColorLanes& color, const Batch& 
       }
     });
   }
-  (write.bytes ? blend_bytes : blend_planes)(write, color, 4 * first, 4 * end, old, fresh);
+  (write.bytes ? blend_bytes : blend_planes)(write, sources, 4 * first, 4 * end, old, fresh);
   if (write.logic_op)
     apply_logic(*write.logic_op, old, fresh, 4 * first * texel_bytes, 4 * end * texel_bytes);
 
@@ -186,9 +202,9 @@ namespace dtexl::render {
 
 HWY_EXPORT(write_quads);
 
-void write_color(const ColorWrite& write, const ColorLanes& color, const Batch& batch, unsigned first,
+void write_color(const ColorWrite& write, const ColorSources& sources, const Batch& batch, unsigned first,
                  unsigned end, std::uint8_t* buffer) {
-  HWY_DYNAMIC_DISPATCH(write_quads)(write, color, batch, first, end, buffer);
+  HWY_DYNAMIC_DISPATCH(write_quads)(write, sources, batch, first, end, buffer);
 }
 
 }  // namespace dtexl::render

@@ -46,7 +46,10 @@ void check_blend(const dtexl_blend_state& blend) {
       check_field("a blend operation", op, 0, DTEXL_BLEND_MAX);
     }
     for (const unsigned factor : {target.color_src, target.color_dst, target.alpha_src, target.alpha_dst}) {
-      check_field("a blend factor", factor, 0, DTEXL_FACTOR_SRC_ALPHA_SATURATE);
+      check_field("a blend factor", factor, 0, DTEXL_FACTOR_INV_SRC1_ALPHA);
+      if (factor == DTEXL_FACTOR_SRC_ALPHA_SATURATE + 1) {
+        throw JobFault("a blend factor is {}; it must be a dtexl_blend_factor", factor);
+      }
     }
   }
 }
@@ -113,6 +116,11 @@ void check_stream_output(const dtexl_stream_output& output, const dtexl_extras& 
 
 void check_attachment(const dtexl_attachment& attachment, const dtexl_pass& pass) {
   check_image(attachment.image);
+  check_field("an attachment's kind", attachment.image.kind, 0, DTEXL_IMAGE_2D_ARRAY);
+  if (const Format& format = format_of(attachment.image.format); !format.is_drawable()) {
+    throw JobFault("an attachment has the format {}, which can only be sampled; give it another",
+                   format.name);
+  }
   const dtexl_attachment_use& use = attachment.use;
   check_field("an attachment's level", use.level, 0, attachment.image.levels - 1);
   const dtexl_level level = dtexl_image_level(&attachment.image, use.level);

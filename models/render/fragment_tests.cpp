@@ -42,29 +42,31 @@ HWY_INLINE unsigned test(D d, const DepthStencil& tests, const dtexl_stencil_sta
   const hn::RebindToFloat<D> df;
   auto* const place = reinterpret_cast<std::int32_t*>(buffer);
   const auto live = mask_of(d, live_bits);
-  auto texels = hn::LoadU(d, place);
   const auto z = clamp(df, unclamped, tests.min, tests.max);
   const auto depth =
       tests.scale == 0 ? hn::BitCast(d, z) : hn::NearestInt(hn::Mul(z, hn::Set(df, tests.scale)));
   auto passed = live;
   if (tests.depth_test) {
-    const auto stored = hn::And(hn::ShiftRightSame(texels, tests.depth_shift),
+    const auto stored = hn::And(hn::ShiftRightSame(hn::LoadU(d, place), tests.depth_shift),
                                 hn::Set(d, static_cast<std::int32_t>(tests.depth_mask)));
     passed = hn::And(live, compare(d, tests.compare, depth, stored));
   }
   if (tests.stencil_test) {
-    const auto stored = hn::And(hn::ShiftRightSame(texels, tests.stencil_shift), hn::Set(d, 255));
+    const auto words = hn::LoadU(d, place + tests.stencil_word);
+    const auto stored = hn::And(hn::ShiftRightSame(words, tests.stencil_shift), hn::Set(d, 255));
     const auto read = hn::Set(d, face.read_mask);
     const auto stencil_passed = compare(d, face.compare, hn::And(reference, read), hn::And(stored, read));
     const auto after_depth = hn::IfThenElse(passed, stencil_result(d, face.on_pass, stored, reference),
                                             stencil_result(d, face.on_depth_fail, stored, reference));
     const auto result =
         hn::IfThenElse(stencil_passed, after_depth, stencil_result(d, face.on_fail, stored, reference));
-    texels = insert(d, texels, live, result, face.write_mask, tests.stencil_shift);
+    hn::StoreU(insert(d, words, live, result, face.write_mask, tests.stencil_shift), d,
+               place + tests.stencil_word);
     passed = hn::And(passed, stencil_passed);
   }
-  if (tests.depth_write) texels = insert(d, texels, passed, depth, tests.depth_mask, tests.depth_shift);
-  hn::StoreU(texels, d, place);
+  if (tests.depth_write) {
+    hn::StoreU(insert(d, hn::LoadU(d, place), passed, depth, tests.depth_mask, tests.depth_shift), d, place);
+  }
   return bits_of(d, passed);
 }
 

@@ -49,6 +49,11 @@ struct Batch {
 
 using ColorLanes = std::array<const Lanes*, 4>;
 
+struct ColorSources {
+  ColorLanes color;
+  ColorLanes second;  ///< For the SRC1 blend factors.
+};
+
 /// Lists the blocks in which the primitive covers a pixel, in Morton order, and gives their count.
 unsigned cover(const Primitive& primitive, const TileGrid& tile, Block* blocks);
 
@@ -67,7 +72,7 @@ void test_late(const DepthStencil& tests, const Lanes& depth, const Lanes* stenc
 
 /// Blends quads `first` to `end`, and writes their live lanes. If the write reads the target, no two of
 /// them may share a live pixel.
-void write_color(const ColorWrite& write, const ColorLanes& color, const Batch& batch, unsigned first,
+void write_color(const ColorWrite& write, const ColorSources& sources, const Batch& batch, unsigned first,
                  unsigned end, std::uint8_t* buffer);
 
 }  // namespace dtexl::render

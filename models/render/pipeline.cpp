@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "models/render/depth_buffer.h"
+
 namespace dtexl::render {
 namespace {
 
@@ -36,7 +38,8 @@ DepthStencil decode_tests(const dtexl_state& state, const std::optional<Surface>
   tests.depth_mask = ~0U >> (32 - format.depth.bits);
   tests.scale = depth_scale(format);
   tests.stencil_test = format.stencil.bits != 0 && state.tests.stencil[0].enable;
-  tests.stencil_shift = format.stencil.shift;
+  tests.stencil_shift = format.stencil.shift % 32;
+  tests.stencil_word = format.stencil.shift / 32 * DepthBuffer::second_word;
   tests.stencil = {state.tests.stencil[0], state.tests.stencil[state.tests.stencil[1].enable ? 1 : 0]};
   return tests;
 }
@@ -56,24 +59,39 @@ SurfaceUse depth_use(const DepthStencil& tests, const std::optional<Surface>& su
                               writes_stencil(tests, &dtexl_stencil_state::on_depth_fail)};
 }
 
-bool has_byte_channels(const Format& format) {
-  return dtexl_texel_bytes(format.id) == 4 && format.rgba[0].bits == 8;
+bool has_unsigned_bytes(const Format& format) {
+  return dtexl_texel_bytes(format.id) == 4 && format.rgba[0].bits == 8 &&
+         (format.encoding == Encoding::unorm || format.encoding == Encoding::srgb);
 }
 
-ColorWrite decode_write(const dtexl_state& state, unsigned target, unsigned port, const Format& format) {
+bool has_two_sources(const dtexl_target_blend& blend) {
+  return blend.enable && std::max({blend.color_src, blend.color_dst, blend.alpha_src, blend.alpha_dst}) >=
+                             DTEXL_FACTOR_SRC1_COLOR;
+}
+
+std::optional<float> lowest_source(const dtexl_state& state, const Format& format) {
+  if (format.is_integer()) return std::nullopt;
+  if (state.raster.flags & DTEXL_RASTER_CLAMP_FRAGMENT_COLORS) return 0;
+  if (format.encoding == Encoding::floating) return std::nullopt;
+  return format.encoding == Encoding::snorm ? -1 : 0;
+}
+
+ColorWrite decode_write(const dtexl_state& state, unsigned target, unsigned port, const Program& fragment,
+                        const Format& format) {
   const bool floating = format.encoding == Encoding::floating;
   ColorWrite write{.target = target,
                    .port = port,
                    .format = &format,
                    .blend = state.blend.targets[target],
-                   .clamped = !floating || (state.raster.flags & DTEXL_RASTER_CLAMP_FRAGMENT_COLORS),
-                   .bytes = has_byte_channels(format) && format.encoding == Encoding::unorm};
-  if (state.blend.logic_enable) {
-    write.blend.enable = 0;
-    if (!floating) write.logic_op = state.blend.logic_op;
-  }
+                   .low = lowest_source(state, format)};
+  if (state.blend.logic_enable || format.is_integer()) write.blend.enable = 0;
+  if (state.blend.logic_enable && !floating) write.logic_op = state.blend.logic_op;
+  if (has_two_sources(write.blend)) write.second_port = find_output(fragment, Semantic::color, 1);
+  write.bytes = has_unsigned_bytes(format) && format.encoding == Encoding::unorm && !write.second_port;
+  // The constant has an alpha even if the target has none, so any stored channel gives its range.
+  const unsigned stored = format.rgba[0].bits != 0 ? 0 : 3;
   for (unsigned c = 0; c < 4; ++c) {
-    write.constant[c] = floating ? state.blend.constant[c] : saturate(state.blend.constant[c]);
+    write.constant[c] = floating ? state.blend.constant[c] : format.in_range(stored, state.blend.constant[c]);
     const bool repeats_red = (c == 1 || c == 2) && format.rgba[c] == format.rgba[0];
     if (!repeats_red && !(write.blend.write_mask >> c & 1)) set_channel(write.masked, format.rgba[c]);
   }
@@ -104,15 +122,19 @@ Pipeline::Pipeline(const dtexl_state& checked_state, const Program& vertex_progr
     scissor = area & Rect{raster.scissor_min[0], raster.scissor_min[1], raster.scissor_max[0],
                           raster.scissor_max[1]};
   }
-  alpha_test = color_port && state.tests.alpha_enable && state.tests.alpha_compare != DTEXL_COMPARE_ALWAYS;
-  alpha_in_bytes = framebuffer.color[0] && has_byte_channels(framebuffer.color[0]->format());
+  const std::optional<Surface>& first = framebuffer.color[0];
+  alpha_test = color_port && state.tests.alpha_enable && state.tests.alpha_compare != DTEXL_COMPARE_ALWAYS &&
+               !(first && first->format().is_integer());
+  alpha_in_bytes = first && has_unsigned_bytes(first->format());
   late_z = depth_port || stencil_port ||
            ((fragment.may_discard || alpha_test) && (surfaces.writes_if_passed || surfaces.writes_if_failed));
 
-  for (unsigned target = 0; target < DTEXL_MAX_COLOR_TARGETS; ++target) {
+  const unsigned targets = has_two_sources(state.blend.targets[0]) ? 1 : DTEXL_MAX_COLOR_TARGETS;
+  for (unsigned target = 0; target < targets; ++target) {
     if (!framebuffer.color[target] || state.blend.targets[target].write_mask == 0) continue;
     const auto port = find_output(fragment, Semantic::color, fragment.color_writes_all_targets ? 0 : target);
-    if (port) writes.push_back(decode_write(state, target, *port, framebuffer.color[target]->format()));
+    if (port)
+      writes.push_back(decode_write(state, target, *port, fragment, framebuffer.color[target]->format()));
   }
   for (const ColorWrite& write : writes) {
     surfaces.written_colors |= 1U << write.target;

@@ -17,12 +17,13 @@ struct Framebuffer {
   std::optional<Surface> depth;
 };
 
-/// The depth and stencil tests, on texels widened to 32 bits.
+/// The depth and stencil tests, on the words of a DepthBuffer.
 struct DepthStencil {
   bool depth_test = false, depth_write = false, stencil_test = false;
   std::uint8_t compare = DTEXL_COMPARE_ALWAYS;
   std::array<dtexl_stencil_state, 2> stencil{};  ///< For front faces, then back faces.
   int depth_shift = 0, stencil_shift = 0;
+  unsigned stencil_word = 0;     ///< How far a pixel's stencil lies past its depth.
   std::uint32_t depth_mask = 0;  ///< Before the shift.
   float scale = 0;               ///< As depth_scale gives it.
   float min = 0, max = 1;        ///< What a fragment's depth is clamped to.
@@ -33,13 +34,14 @@ struct DepthStencil {
 /// How one output of the fragment program reaches one colour target.
 struct ColorWrite {
   unsigned target = 0, port = 0;
+  std::optional<unsigned> second_port;  ///< Of dual-source blending.
   const Format* format = nullptr;
   dtexl_target_blend blend{};
   std::array<float, 4> constant{};
   std::optional<std::uint8_t> logic_op;
-  bool clamped = false;  ///< The source is clamped to [0, 1].
-  bool bytes = false;    ///< The format is four bytes of linear channels.
-  TexelBits masked{};    ///< The bits that stay as they are.
+  std::optional<float> low;  ///< If set, the sources are clamped to between this and 1.
+  bool bytes = false;        ///< The format is four bytes of linear channels, and there is one source.
+  TexelBits masked{};        ///< The bits that stay as they are.
 
   bool reads_target() const { return blend.enable || logic_op; }
 };

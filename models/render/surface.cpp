@@ -71,7 +71,7 @@ void Surface::prepare_depth_clear(const dtexl_attachment_use& use) {
   if (use.load == DTEXL_LOAD_KEEP) set_channel(kept_, format_->depth);
   if (stencil_load == DTEXL_LOAD_KEEP) set_channel(kept_, format_->stencil);
 
-  std::uint32_t word = 0;
+  std::uint64_t word = 0;
   if (use.load == DTEXL_LOAD_CLEAR) {
     const float depth = saturate(use.clear[0]);
     const float scale = depth_scale(*format_);
@@ -79,7 +79,7 @@ void Surface::prepare_depth_clear(const dtexl_attachment_use& use) {
     word <<= format_->depth.shift;
   }
   if (format_->stencil.bits != 0 && stencil_load == DTEXL_LOAD_CLEAR) {
-    word |= std::uint32_t{use.clear_stencil} << format_->stencil.shift;
+    word |= std::uint64_t{use.clear_stencil} << format_->stencil.shift;
   }
   std::memcpy(clear_.data(), &word, sizeof word);
 }

@@ -9,8 +9,7 @@
 namespace dtexl::render {
 namespace {
 
-template <class T>
-std::uint8_t* bytes_of(std::vector<T>& buffer) {
+std::uint8_t* bytes_of(std::vector<std::uint32_t>& buffer) {
   return reinterpret_cast<std::uint8_t*>(buffer.data());
 }
 
@@ -28,8 +27,7 @@ TileRenderer::TileRenderer(unsigned tile_px, bool record)
       faded_alpha_{},
       recording_(record),
       tile_{.size_px = static_cast<int>(tile_px)},
-      depth_(tile_px * tile_px),
-      narrow_depth_(tile_px * tile_px),
+      depth_(tile_px),
       blocks_(tile_px * tile_px / block_lanes),
       claimed_(tile_px * tile_px / 4) {
   for (unsigned pixel = 0; pixel < tile_px * tile_px; ++pixel) {
@@ -81,15 +79,11 @@ void TileRenderer::load(const Framebuffer& framebuffer) {
   for (unsigned target = 0; target < DTEXL_MAX_COLOR_TARGETS; ++target) {
     const std::optional<Surface>& surface = framebuffer.color[target];
     if (!surface) continue;
-    color_[target].resize(depth_.size() * surface->texel_bytes() / sizeof(std::uint32_t));
+    color_[target].resize(tile_.x.size() * surface->texel_bytes() / sizeof(std::uint32_t));
     surface->load(tile_.area, tile_.size_px, bytes_of(color_[target]),
                   recording_ ? &record_->color : nullptr);
   }
-  if (!framebuffer.depth) return;
-  const bool narrow = framebuffer.depth->texel_bytes() == 2;
-  framebuffer.depth->load(tile_.area, tile_.size_px, narrow ? bytes_of(narrow_depth_) : bytes_of(depth_),
-                          recording_ ? &record_->depth : nullptr);
-  if (narrow) std::ranges::copy(narrow_depth_, depth_.begin());
+  if (framebuffer.depth) depth_.load(*framebuffer.depth, tile_.area, recording_ ? &record_->depth : nullptr);
 }
 
 void TileRenderer::store(const Framebuffer& framebuffer) {
@@ -97,11 +91,7 @@ void TileRenderer::store(const Framebuffer& framebuffer) {
     const std::optional<Surface>& surface = framebuffer.color[target];
     if (surface) surface->store(tile_.area, tile_.size_px, bytes_of(color_[target]), record_->color);
   }
-  if (!framebuffer.depth) return;
-  const bool narrow = framebuffer.depth->texel_bytes() == 2;
-  if (narrow) std::ranges::copy(depth_, narrow_depth_.begin());
-  framebuffer.depth->store(tile_.area, tile_.size_px, narrow ? bytes_of(narrow_depth_) : bytes_of(depth_),
-                           record_->depth);
+  if (framebuffer.depth) depth_.store(*framebuffer.depth, tile_.area, record_->depth);
 }
 
 void TileRenderer::rasterize(const Primitive& primitive) {
@@ -111,7 +101,7 @@ void TileRenderer::rasterize(const Primitive& primitive) {
   if (primitive.polygon_stipple || primitive.stroke != Primitive::no_stroke)
     apply_patterns(primitive, blocks);
   if (pipeline.tests.active() && !pipeline.late_z) {
-    test_early(pipeline.tests, primitive, tile_, blocks, depth_.data());
+    test_early(pipeline.tests, primitive, tile_, blocks, depth_.words());
   }
   if (const std::size_t most = quad_count_ + 4 * blocks.size(); most > quads_.size()) quads_.resize(most);
   for (const Block& block : blocks) {
@@ -199,7 +189,7 @@ void TileRenderer::shade() {
     test_late(pipeline.tests,
               pipeline.depth_port ? interpreter_.output(*pipeline.depth_port, 2) : batch_.depth,
               pipeline.stencil_port ? &interpreter_.output(*pipeline.stencil_port, 1) : nullptr, batch_,
-              depth_.data());
+              depth_.words());
   }
   for (const ColorWrite& write : pipeline.writes) write_target(write);
 
@@ -218,10 +208,15 @@ void TileRenderer::shade() {
   batch_.quads = batch_.segment_count = 0;
 }
 
+ColorLanes TileRenderer::output(unsigned port) {
+  ColorLanes lanes;
+  for (unsigned c = 0; c < 4; ++c) lanes[c] = &interpreter_.output(port, c);
+  return lanes;
+}
+
 /// Smooth points and lines scale alpha by their coverage.
 ColorLanes TileRenderer::color_output(unsigned port) {
-  ColorLanes color;
-  for (unsigned c = 0; c < 4; ++c) color[c] = &interpreter_.output(port, c);
+  ColorLanes color = output(port);
   if (geometry_->strokes.empty()) return color;
   for (const Segment& segment : batch_.segments()) {
     if (segment.primitive->stroke == Primitive::no_stroke) continue;
@@ -240,11 +235,12 @@ ColorLanes TileRenderer::color_output(unsigned port) {
 
 /// Blends in stretches within which no pixel comes twice, which keeps API order.
 void TileRenderer::write_target(const ColorWrite& write) {
-  const ColorLanes color = color_output(write.port);
+  const ColorLanes color = write.format->is_integer() ? output(write.port) : color_output(write.port);
+  const ColorSources sources{color, write.second_port ? output(*write.second_port) : color};
   std::uint8_t* buffer = bytes_of(color_[write.target]);
   const unsigned quads = batch_.quads;
   if (batch_.segment_count == 1 || !write.reads_target()) {
-    return write_color(write, color, batch_, 0, quads, buffer);
+    return write_color(write, sources, batch_, 0, quads, buffer);
   }
   QuadMask* claimed = claimed_.data();
   for (unsigned first = 0, end = 0; first < quads; first = end) {
@@ -252,7 +248,7 @@ void TileRenderer::write_target(const ColorWrite& write) {
       claimed[batch_.pixel[end] / 4] |= batch_.live[end];
     }
     for (unsigned q = first; q < end; ++q) claimed[batch_.pixel[q] / 4] = 0;
-    write_color(write, color, batch_, first, end, buffer);
+    write_color(write, sources, batch_, first, end, buffer);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "models/render/depth_buffer.h"
 #include "models/render/fragments.h"
 #include "models/render/pass.h"
 
@@ -31,6 +32,7 @@ private:
   void add_quads(const Block& block);
   void end_segment(const Primitive& primitive);
   void shade();
+  ColorLanes output(unsigned port);
   ColorLanes color_output(unsigned port);
   void write_target(const ColorWrite& write);
 
@@ -40,8 +42,7 @@ private:
   TileGrid tile_;
   Interpreter interpreter_;
   std::array<std::vector<std::uint32_t>, DTEXL_MAX_COLOR_TARGETS> color_;
-  std::vector<std::uint32_t> depth_;
-  std::vector<std::uint16_t> narrow_depth_;  ///< A 16-bit buffer on its way to or from memory.
+  DepthBuffer depth_;
   std::vector<Block> blocks_;
   std::vector<QuadMask> claimed_;  ///< For each quad of the tile; all 0 between uses.
   std::vector<QuadRecord> quads_;  ///< The tile's, and then room that need not be cleared for each tile.

@@ -1,6 +1,7 @@
 #include "platform/driver/driver.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "models/base/error.h"
@@ -29,14 +30,18 @@ std::uint64_t packed_bytes(const dtexl_level& level, const ImageRegion& region) 
   return std::uint64_t{region.width} * region.height * region.layers * level.texel_bytes;
 }
 
-/// The format that has the same channels, and does not decode them.
-const Format& without_srgb(unsigned id) {
-  const Format& format = format_of(id);
-  if (format.encoding != Encoding::srgb) return format;
-  const auto same = [](Channel a, Channel b) { return a.shift == b.shift && a.bits == b.bits; };
-  return *std::ranges::find_if(formats(), [&](const Format& other) {
-    return other.encoding == Encoding::unorm && std::ranges::equal(other.rgba, format.rgba, same);
-  });
+/// A display shows sRGB's codes as they are.
+Format without_srgb(Format format) {
+  if (format.encoding == Encoding::srgb) format.encoding = Encoding::unorm;
+  return format;
+}
+
+/// Makes each integer of `lanes` stand for that many 255ths.
+void integers_to_shades(Encoding encoding, std::span<float> lanes) {
+  for (float& lane : lanes) {
+    const auto bits = std::bit_cast<std::uint32_t>(lane);
+    lane = encoding == Encoding::sint && bits >> 31 ? 0 : static_cast<float>(bits) / 255;
+  }
 }
 
 }  // namespace
@@ -238,7 +243,7 @@ Picture Driver::read_picture(ResourceId id) {
   const dtexl_image image = resources_.find(id, ResourceKind::image).image;
   if (format_of(image.format).depth.bits != 0 || dtexl_is_compressed(image.format))
     throw InputError("image {} is {}, which a display cannot show", id, format_of(image.format).name);
-  const Format& format = without_srgb(image.format);
+  const Format format = without_srgb(format_of(image.format));
 
   const std::size_t width = image.width;
   std::vector<float> planes(4 * width);
@@ -248,6 +253,7 @@ Picture Driver::read_picture(ResourceId id) {
   std::uint8_t* out = picture.rgb.data();
   for (std::uint32_t y = 0; y < image.height; ++y) {
     unpack_texels(format, read_image(id, {.y = y, .width = image.width}).data(), width, rgba);
+    if (format.is_integer()) integers_to_shades(format.encoding, planes);
     pack_texels(format_of(DTEXL_FORMAT_RGBA8), {rgba[0], rgba[1], rgba[2], rgba[3]}, width, packed.data());
     for (std::size_t x = 0; x < width; ++x, out += 3) std::memcpy(out, &packed[4 * x], 3);
   }

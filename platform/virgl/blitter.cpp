@@ -1,6 +1,7 @@
 #include "platform/virgl/blitter.h"
 
 #include <algorithm>
+#include <cmath>
 #include <tuple>
 
 #include "models/texture/format.h"
@@ -28,8 +29,19 @@ END
 )";
 
 /// Samples at x * CONST[0] + y * CONST[1] + CONST[2], for the pixel whose centre is (x, y).
-std::string blit_program(dtexl_image_kind kind, bool writes_depth) {
-  constexpr const char* targets[] = {"2D", "1D", "3D", "CUBE"};
+std::string blit_program(const Blit& blit) {
+  constexpr const char* targets[] = {"2D", "1D", "3D", "CUBE", "1D_ARRAY", "2D_ARRAY"};
+  const Format &to = format_of(blit.to.format), &from = format_of(blit.from.format);
+  const char *output = "COLOR", *result = "OUT[0]", *conversion = "";
+  if (to.depth.bits) {
+    output = blit.mask & blit_depth ? "POSITION" : "STENCIL";
+    result = blit.mask & blit_depth ? "OUT[0].z" : "OUT[0].y";
+  } else if (to.is_integer() && from.is_integer() && to.encoding != from.encoding) {
+    result = "TEMP[0]";
+    conversion = to.encoding == Encoding::uint
+                     ? "IMM[0] INT32 {0, 0, 0, 0}\nIMAX OUT[0], TEMP[0], IMM[0]\n"
+                     : "IMM[0] INT32 {2147483647, 0, 0, 0}\nUMIN OUT[0], TEMP[0], IMM[0].xxxx\n";
+  }
   return fmt::format(R"(FRAG
 DCL IN[0], POSITION, LINEAR
 DCL OUT[0], {}
@@ -38,10 +50,10 @@ DCL CONST[0..2]
 DCL TEMP[0]
 MAD TEMP[0], IN[0].xxxx, CONST[0], CONST[2]
 MAD TEMP[0], IN[0].yyyy, CONST[1], TEMP[0]
-TEX OUT[0]{}, TEMP[0], SAMP[0], {}
-END
+TEX {}, TEMP[0], SAMP[0], {}
+{}END
 )",
-                     writes_depth ? "POSITION" : "COLOR", writes_depth ? ".z" : "", targets[kind]);
+                     output, result, targets[blit.from.image->shape.kind], conversion);
 }
 
 /// A colour format that carries any texel of this size through the pipeline unchanged.
@@ -51,7 +63,7 @@ dtexl_format plain_format(dtexl_format format) {
     case 2: return DTEXL_FORMAT_RG8;
     case 4: return DTEXL_FORMAT_RGBA8;
     case 8: return DTEXL_FORMAT_RGBA16;
-    default: return DTEXL_FORMAT_RGBA32F;
+    default: return DTEXL_FORMAT_RGBA32_UINT;
   }
 }
 
@@ -80,9 +92,13 @@ SharedBytes source_coordinates(const BlitBox& from, const Axis& x, const Axis& y
   constexpr Plane cube_faces[] = {{{1, 1, 1}, {0, 0, -2}, {0, -2, 0}}, {{-1, 1, -1}, {0, 0, 2}, {0, -2, 0}},
                                   {{-1, 1, -1}, {2, 0, 0}, {0, 0, 2}}, {{-1, -1, 1}, {2, 0, 0}, {0, 0, -2}},
                                   {{-1, 1, 1}, {2, 0, 0}, {0, -2, 0}}, {{1, 1, -1}, {-2, 0, 0}, {0, -2, 0}}};
-  const Plane plane = from.image->shape.kind == DTEXL_IMAGE_CUBE
-                          ? cube_faces[static_cast<int>(z)]
-                          : Plane{{0, 0, z / from.image->level(from.level).layers}, {1, 0, 0}, {0, 1, 0}};
+  Plane plane{{0, 0, z / from.image->level(from.level).layers}, {1, 0, 0}, {0, 1, 0}};
+  switch (from.image->shape.kind) {
+    case DTEXL_IMAGE_CUBE: plane = cube_faces[static_cast<int>(z)]; break;
+    case DTEXL_IMAGE_1D_ARRAY: plane = {{0, std::floor(z), 0}, {1, 0, 0}, {}}; break;
+    case DTEXL_IMAGE_2D_ARRAY: plane.origin[2] = std::floor(z); break;
+    default: break;
+  }
   std::array<float, 12> constants{};
   for (unsigned i = 0; i < 3; ++i) {
     constants[i] = static_cast<float>(plane.along_s[i] * x.scale);
@@ -104,6 +120,14 @@ void write_depth_always(dtexl_test_state& tests) {
   tests.depth_compare = DTEXL_COMPARE_ALWAYS;
 }
 
+void write_stencil_always(dtexl_test_state& tests, std::uint8_t reference) {
+  tests.stencil[0] = {.enable = 1,
+                      .compare = DTEXL_COMPARE_ALWAYS,
+                      .on_pass = DTEXL_STENCIL_REPLACE,
+                      .reference = reference,
+                      .write_mask = 0xff};
+}
+
 }  // namespace
 
 void Blitter::clear(const Framebuffer& framebuffer, const Clear& clear) {
@@ -118,12 +142,7 @@ void Blitter::clear(const Framebuffer& framebuffer, const Clear& clear) {
   for (unsigned i = 0; i < DTEXL_MAX_COLOR_TARGETS; ++i)
     draw.state.blend.targets[i].write_mask = buffers & clear_color0 << i ? 0xf : 0;
   if (buffers & clear_depth) write_depth_always(draw.state.tests);
-  if (buffers & clear_stencil)
-    draw.state.tests.stencil[0] = {.enable = 1,
-                                   .compare = DTEXL_COMPARE_ALWAYS,
-                                   .on_pass = DTEXL_STENCIL_REPLACE,
-                                   .reference = clear.stencil,
-                                   .write_mask = 0xff};
+  if (buffers & clear_stencil) write_stencil_always(draw.state.tests, clear.stencil);
   pass.add(std::move(draw));
 }
 
@@ -161,33 +180,48 @@ void Blitter::copy(const std::shared_ptr<Image>& to, const ImageRegion& to_regio
   draw_layers({box(to, to_region), box(from, from_region), blit_color}, same_channels);
 }
 
-/// Bits that need no conversion move as the bytes of a colour. Other depths go through the depth test.
-void Blitter::blit_depth_stencil(Blit blit) {
+/// Between texels of one size, bits that need no conversion move as the channels of a colour. The rest goes
+/// through the depth and stencil tests.
+void Blitter::blit_depth_stencil(const Blit& blit) {
   const Format& to = format_of(blit.to.format);
   const Format& from = format_of(blit.from.format);
   if (!from.depth.bits) unsupported("a blit from colour to depth");
+  const bool same_size = dtexl_texel_bytes(to.id) == dtexl_texel_bytes(from.id);
+  const bool wide = dtexl_texel_bytes(from.id) == 8;
+  const unsigned channel_bits = wide ? 16 : 8;
+  const auto draw = [&](std::uint32_t mask, dtexl_format to_format, dtexl_format from_format,
+                        const Swizzle& swizzle) {
+    Blit part = blit;
+    part.to.format = to_format;
+    part.from.format = from_format;
+    part.mask = mask;
+    if (mask != blit_depth) part.filter = DTEXL_FILTER_NEAREST;
+    draw_layers(part, swizzle);
+  };
 
   Swizzle swizzle = same_channels;
-  std::uint32_t bytes = 0;
-  const auto move_bytes = [&](Channel to_channel, Channel from_channel) {
-    for (unsigned i = 0; i < std::min(to_channel.bits, from_channel.bits) / 8U; ++i) {
-      swizzle[to_channel.shift / 8 + i] = from_channel.shift / 8 + i;
-      bytes |= 1U << (to_channel.shift / 8 + i);
+  std::uint32_t channels = 0;
+  const auto move = [&](Channel to_bits, Channel from_bits) {
+    for (unsigned bit = 0; bit < to_bits.bits; bit += channel_bits) {
+      swizzle[(to_bits.shift + bit) / channel_bits] = (from_bits.shift + bit) / channel_bits;
+      channels |= 1U << (to_bits.shift + bit) / channel_bits;
     }
   };
-  if (blit.mask & blit_stencil) move_bytes(to.stencil, from.stencil);
-  if (blit.mask & blit_depth) {
-    if (to.depth.bits == from.depth.bits && blit.filter == DTEXL_FILTER_NEAREST)
-      move_bytes(to.depth, from.depth);
-    else
-      draw_layers(blit, same_channels);
+  if (blit.mask & blit_stencil && to.stencil.bits && from.stencil.bits) {
+    if (same_size) {
+      move(to.stencil, from.stencil);
+    } else {
+      const auto stencil = static_cast<std::uint8_t>(from.stencil.shift / channel_bits);
+      draw(blit_stencil, to.id, wide ? DTEXL_FORMAT_RGBA16_UINT : DTEXL_FORMAT_RGBA8_UINT, {0, stencil});
+    }
   }
-  if (!bytes) return;
-  blit.to.format = plain_format(to.id);
-  blit.from.format = plain_format(from.id);
-  blit.mask = bytes;
-  blit.filter = DTEXL_FILTER_NEAREST;
-  draw_layers(blit, swizzle);
+  if (blit.mask & blit_depth) {
+    if (same_size && to.depth.bits == from.depth.bits && blit.filter == DTEXL_FILTER_NEAREST)
+      move(to.depth, from.depth);
+    else
+      draw(blit_depth, to.id, from.id, same_channels);
+  }
+  if (channels) draw(channels, plain_format(to.id), plain_format(from.id), swizzle);
 }
 
 /// One pass for each layer of the destination.
@@ -204,14 +238,15 @@ void Blitter::draw_layers(const Blit& blit, const Swizzle& swizzle) {
 
   const Format& format = format_of(to.format);
   const bool to_depth = format.depth.bits;
-  Draw draw = rectangle(x.first, y.first, x.count, y.count, blit_program(from.image->shape.kind, to_depth));
+  Draw draw = rectangle(x.first, y.first, x.count, y.count, blit_program(blit));
   TextureBinding& texture = draw.fragment.textures.emplace_back(TextureBinding{*from.image->id, from.format});
   std::ranges::copy(swizzle, texture.view.swizzle);
   texture.view.first_level = texture.view.last_level = from.level;
   std::ranges::fill(texture.sampler.wrap, DTEXL_WRAP_CLAMP_TO_EDGE);
   texture.sampler.min_filter = texture.sampler.mag_filter = blit.filter;
   draw.state.blend.targets[0].write_mask = blit.mask & blit_color;
-  if (to_depth) write_depth_always(draw.state.tests);
+  if (to_depth && blit.mask & blit_depth) write_depth_always(draw.state.tests);
+  if (to_depth && blit.mask & blit_stencil) write_stencil_always(draw.state.tests, 0);
 
   bool replaces_all = x.count == target.width && y.count == target.height;
   for (unsigned i = 0; i < 4; ++i) replaces_all &= !format.rgba[i].bits || bits(blit.mask, i);

@@ -38,7 +38,7 @@ public:
 private:
   using Swizzle = std::array<std::uint8_t, 4>;
 
-  void blit_depth_stencil(Blit blit);
+  void blit_depth_stencil(const Blit& blit);
   void draw_layers(const Blit& blit, const Swizzle& swizzle);
   Draw rectangle(std::uint32_t x, std::uint32_t y, std::uint32_t width, std::uint32_t height,
                  const std::string& fragment_program);

@@ -18,8 +18,8 @@ std::uint8_t blend_factor(unsigned number) {
     case 5: return DTEXL_FACTOR_DST_COLOR + inverse;
     case 7: return DTEXL_FACTOR_CONST_COLOR + inverse;
     case 8: return DTEXL_FACTOR_CONST_ALPHA + inverse;
-    case 9:
-    case 10: unsupported("dual-source blending");
+    case 9: return DTEXL_FACTOR_SRC1_COLOR + inverse;
+    case 10: return DTEXL_FACTOR_SRC1_ALPHA + inverse;
     default:
       if (number == 6) return DTEXL_FACTOR_SRC_ALPHA_SATURATE;
       unsupported(fmt::format("blend factor {}", number));
