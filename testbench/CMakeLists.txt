@@ -47,6 +47,12 @@ add_dependencies(test_system opengl_program)
 target_link_libraries(test_system PRIVATE dtexl_workload PNG::PNG)
 target_compile_definitions(test_system PRIVATE DTEXL_OPENGL_PROGRAM="$<TARGET_FILE:opengl_program>")
 
+add_executable(compressed_program system/compressed_program.c)
+target_include_directories(compressed_program PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(compressed_program PRIVATE PkgConfig::GLES)
+add_dependencies(test_system compressed_program)
+target_compile_definitions(test_system PRIVATE DTEXL_COMPRESSED_PROGRAM="$<TARGET_FILE:compressed_program>")
+
 add_test(NAME Piglit.Sample
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/conformance/piglit.py --dtexl $<TARGET_FILE:dtexl> --sample --verbose)
 set_tests_properties(Piglit.Sample PROPERTIES SKIP_RETURN_CODE 77)

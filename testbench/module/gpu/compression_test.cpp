@@ -124,5 +124,48 @@ TEST_F(Compression, DepthAndWhatWouldNotShrinkAreLeftAlone) {
   EXPECT_EQ(misses(rig, target(DTEXL_FORMAT_L8)), side * 2);  // a row is a line and a half
 }
 
+TEST_F(Compression, ACompressedFormatIsReadAtItsOwnSizeWhateverTheWhatIf) {
+  std::deque<Rig> rigs;
+  rigs.emplace_back(machine(none));
+  rigs.emplace_back(machine(astc_8x8, DTEXL_LAYOUT_LINEAR));
+  const std::map<dtexl_format, unsigned> bytes_of{{DTEXL_FORMAT_ETC2_RGB8, 24 * 24 * 8},
+                                                  {DTEXL_FORMAT_DXT5_SRGB, 24 * 24 * 16},
+                                                  {DTEXL_FORMAT_ASTC_8X6, 12 * 16 * 16},
+                                                  {DTEXL_FORMAT_ASTC_12X12, 8 * 8 * 16}};
+  const ResourceId frame = target();
+  for (const auto& [format, bytes] : bytes_of) {
+    const ResourceId texture = image({.format = format, .width = side, .height = side});
+    pass(frame, 0, {showing(texture)});
+    const std::vector<Step> first = std::exchange(steps, {});
+    const std::vector<Step> rewritten{
+        WriteImage{texture, {.width = side, .height = side}, rgba_texels(bytes / 4, 0)}, first.back()};
+    for (Rig& rig : rigs) {
+      SCOPED_TRACE(format);
+      EXPECT_EQ(rig.play(first).at("l1.misses"), bytes / 64);
+      // The same pass again reads only its own description from DRAM, and the blocks too if they have
+      // changed.
+      const std::uint64_t without_blocks = rig.play({first.back()}).at("dram.read_bytes");
+      const Counts counts = rig.play(rewritten);
+      EXPECT_EQ(counts.at("l1.misses"), bytes / 64);
+      // The job may list one more changed range.
+      EXPECT_NEAR(counts.at("dram.read_bytes"), without_blocks + bytes, sizeof(dtexl_range));
+    }
+  }
+}
+
+TEST_F(Compression, ARewrittenBlockShowsAtOnceAndCostsOneLine) {
+  Rig rig(machine(none), 2);
+  const ResourceId frame = target(),
+                   texture = image({.format = DTEXL_FORMAT_DXT1_RGB, .width = side, .height = side});
+  const Step shown = pass(frame, 0, {showing(texture)});
+  rig.play(steps);
+  const Bytes red_block{0, 0xf8, 0, 0, 0, 0, 0, 0};
+  const WriteImage write{texture, {.x = 52, .y = 20, .width = 4, .height = 4}, share_bytes(red_block)};
+  EXPECT_EQ(rig.play({write, shown}).at("l1.misses"), 1);
+  const Bytes rgb = rig.driver.read_picture(frame).rgb;
+  EXPECT_EQ(std::ranges::count(rgb, 255), 16);
+  EXPECT_EQ(rgb[3 * (20 * side + 52)], 255);
+}
+
 }  // namespace
 }  // namespace dtexl
