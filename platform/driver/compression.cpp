@@ -36,7 +36,8 @@ Contents contents_after(Resources& resources, const Draw& draw) {
 
 dtexl_compression choose_compression(TextureCompression policy, const Resource& image) {
   const Format& format = format_of(image.image.format);
-  if (image.contents == Contents::drawn || format.depth.bits != 0 || dtexl_is_compressed(format.id))
+  if (image.contents == Contents::drawn || format.depth.bits != 0 || format.is_integer() ||
+      dtexl_is_compressed(format.id))
     return DTEXL_UNCOMPRESSED;
   const bool opaque = image.contents == Contents::opaque || format.rgba[3].bits == 0;
   switch (policy) {

@@ -8,6 +8,7 @@ namespace dtexl::virgl {
 namespace {
 
 /// Mesa would keep a missing format in a wider one, and then blend with the alpha that it should not have.
+/// OpenGL 2.1's come first, and end at 239.
 constexpr ImageFormat offered[] = {{1, DTEXL_FORMAT_BGRA8},
                                    {2, DTEXL_FORMAT_BGRX8},
                                    {5, DTEXL_FORMAT_B5G5R5A1},
@@ -43,7 +44,6 @@ constexpr ImageFormat offered[] = {{1, DTEXL_FORMAT_BGRA8},
                                    {234, DTEXL_FORMAT_RGBX16},
                                    {236, DTEXL_FORMAT_RGBX16F},
                                    {239, DTEXL_FORMAT_RGBX32F},
-                                   // OpenGL 3.3 and OpenGL ES 3.0 add these.
                                    {8, DTEXL_FORMAT_RGB10A2},
                                    {13, DTEXL_FORMAT_L16},
                                    {56, DTEXL_FORMAT_R16_SNORM},
@@ -147,6 +147,9 @@ constexpr ImageFormat compressed[] = {{105, DTEXL_FORMAT_DXT1_RGB},
                                       {305, DTEXL_FORMAT_ASTC_12X10_SRGB},
                                       {306, DTEXL_FORMAT_ASTC_12X12_SRGB}};
 
+constexpr ImageFormat intensities[] = {
+    {11, DTEXL_FORMAT_R8}, {142, DTEXL_FORMAT_R16}, {158, DTEXL_FORMAT_R16F}, {162, DTEXL_FORMAT_R32F}};
+
 constexpr auto scaled = DTEXL_CONVERT_SCALED;
 constexpr auto normalized = DTEXL_CONVERT_NORMALIZED;
 constexpr auto integer = DTEXL_CONVERT_INTEGER;
@@ -194,6 +197,25 @@ dtexl_format image_format(std::uint32_t number) {
   for (const ImageFormat& row : image_formats())
     if (row.number == number) return row.format;
   unsupported(fmt::format("image format {}", number));
+}
+
+dtexl_format buffer_format(std::uint32_t number, dtexl_view& view) {
+  constexpr std::uint8_t r = DTEXL_SWIZZLE_R, g = DTEXL_SWIZZLE_G, zero = DTEXL_SWIZZLE_ZERO,
+                         one = DTEXL_SWIZZLE_ONE;
+  enum Kind : std::uint8_t { alpha, intensity, luminance, luminance_alpha };
+  constexpr std::uint8_t swizzles[][4] = {{zero, zero, zero, r}, {r, r, r, r}, {r, r, r, one}, {r, r, r, g}};
+  const auto read_as = [&](unsigned kind, dtexl_format format) {
+    for (std::uint8_t& source : view.swizzle)
+      if (source <= DTEXL_SWIZZLE_A) source = swizzles[kind][source];
+    return format;
+  };
+  for (const ImageFormat& row : intensities)
+    if (row.number == number) return read_as(intensity, row.format);
+  // Each type of integer has four numbers among the kinds, and four for one to four channels.
+  constexpr std::uint32_t first_of_kinds = 201, first_of_channels = 177, types = 6;
+  const std::uint32_t type = (number - first_of_kinds) / 4, kind = (number - first_of_kinds) % 4;
+  if (type >= types) return image_format(number);
+  return read_as(kind, image_format(first_of_channels + 4 * type + (kind == luminance_alpha ? 1 : 0)));
 }
 
 dtexl_attribute_format vertex_format(std::uint32_t number) {

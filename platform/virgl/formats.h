@@ -22,6 +22,10 @@ inline constexpr std::size_t gl2_image_formats = 35;
 dtexl_format image_format(std::uint32_t number);
 dtexl_attribute_format vertex_format(std::uint32_t number);
 
+/// Mesa cannot widen a buffer's texels, so it names alpha, intensity and luminance formats that it was never
+/// offered. Those are read as red and green, by a change to the view's swizzle.
+dtexl_format buffer_format(std::uint32_t number, dtexl_view& view);
+
 /// The size of one element.
 std::uint32_t vertex_bytes(const dtexl_attribute_format& format);
 

@@ -130,7 +130,9 @@ void Objects::create_sampler_view(std::uint32_t view_handle, Words& words) {
   const std::uint32_t handle = words.next();
   if (const BufferPtr buffer = resources_.find_buffer(handle)) {
     // Its first and last texels take the places of the layers and levels, and Mesa always asks for them all.
-    const SamplerView value{nullptr, image_format(words.next()), decode_view(words)};
+    const std::uint32_t format = words.next();
+    SamplerView value{.view = decode_view(words)};
+    value.format = buffer_format(format, value.view);
     if (value.view.first_layer != 0 || value.view.last_layer != 0)
       unsupported("a texture of part of a buffer");
     return handles_.add(view_handle, BufferView{buffer, value});

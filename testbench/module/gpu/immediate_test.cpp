@@ -161,8 +161,9 @@ TEST_F(Immediate, RefusesWholeTilesAndLooseTiming) {
 /// Passes of random sizes, loads and stores, whose draws have random tests, masks and blending.
 struct Jumble : scene::Scene {
   explicit Jumble(unsigned seed) : Scene(75, 41), random(seed) {
-    for (const dtexl_format format : {DTEXL_FORMAT_R8, DTEXL_FORMAT_B5G6R5, DTEXL_FORMAT_RGBA8,
-                                      DTEXL_FORMAT_RGBA16, DTEXL_FORMAT_Z16, DTEXL_FORMAT_Z24S8}) {
+    for (const dtexl_format format :
+         {DTEXL_FORMAT_R8, DTEXL_FORMAT_B5G6R5, DTEXL_FORMAT_RGBA8, DTEXL_FORMAT_RGBA16, DTEXL_FORMAT_Z16,
+          DTEXL_FORMAT_Z24S8, DTEXL_FORMAT_Z32F_S8X24}) {
       Bytes texels(width * height * dtexl_texel_bytes(format));
       for (std::uint8_t& byte : texels) byte = random();
       surfaces.push_back(image({.format = format, .width = width, .height = height}, share_bytes(texels)));
@@ -175,7 +176,7 @@ struct Jumble : scene::Scene {
       added.width -= below(2) * below(50);
       added.height -= below(2) * below(30);
       added.color = {any_use(surfaces[color]), any_use(surfaces[color + 1])};
-      added.depth = any_use(surfaces[4 + below(2)]);
+      added.depth = any_use(surfaces[4 + below(3)]);
     }
   }
 

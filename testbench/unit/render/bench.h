@@ -49,6 +49,7 @@ public:
   }
 
   std::uint64_t query(BufferSlice slice);
+  Picture picture(ResourceId image) { return driver_.read_picture(image); }
 
   std::vector<PassRecords> records;
 

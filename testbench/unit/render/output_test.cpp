@@ -20,8 +20,8 @@ std::string drawn(Bench& bench, ResourceId target) {
 }
 
 TEST(Depth, EachComparisonHoldsInEachFormatEarlyAndLate) {
-  for (const dtexl_format format :
-       {DTEXL_FORMAT_Z16, DTEXL_FORMAT_Z24X8, DTEXL_FORMAT_Z24S8, DTEXL_FORMAT_S8Z24, DTEXL_FORMAT_Z32F}) {
+  for (const dtexl_format format : {DTEXL_FORMAT_Z16, DTEXL_FORMAT_Z24X8, DTEXL_FORMAT_Z24S8,
+                                    DTEXL_FORMAT_S8Z24, DTEXL_FORMAT_Z32F, DTEXL_FORMAT_Z32F_S8X24}) {
     for (unsigned round = 0; round < 16; ++round) {
       Scene scene(3, 1);
       std::vector<Draw> draws;

@@ -74,6 +74,16 @@ TEST(Format, ChannelsLieWhereTheNameSays) {
       {DTEXL_FORMAT_RGBX16F, 0x38cd36663266},
       {DTEXL_FORMAT_R32F, 0x3e4ccccd},
       {DTEXL_FORMAT_RG32F, 0x3ecccccd3e4ccccd},
+      {DTEXL_FORMAT_RGBA8_SNORM, 102 << 24 | 76 << 16 | 51 << 8 | 25},
+      {DTEXL_FORMAT_RG16_SNORM, 13107 << 16 | 6553},
+      {DTEXL_FORMAT_RGB10A2, 2U << 30 | 614 << 20 | 409 << 10 | 205},
+      {DTEXL_FORMAT_RGB10X2, 614 << 20 | 409 << 10 | 205},
+      {DTEXL_FORMAT_R11G11B10F, (14 << 5 | 6) << 22 | (13 << 6 | 38) << 11 | (12 << 6 | 38)},
+      {DTEXL_FORMAT_Z32F_S8X24, 0x3e4ccccd},
+      {DTEXL_FORMAT_L8A8_SRGB, 0xcc7c},
+      {DTEXL_FORMAT_A16, 0xcccc},
+      {DTEXL_FORMAT_L16A16F, 0x3a663266},
+      {DTEXL_FORMAT_L32A32F, 0x3f4ccccd3e4ccccd},
   };
   for (const auto& [format, texel] : cases) EXPECT_EQ(packed(format, color), texel) << format_of(format).name;
 }
@@ -84,6 +94,8 @@ TEST(Format, PackingClampsAndKeepsStencil) {
     EXPECT_EQ(packed(DTEXL_FORMAT_RGBA8_SRGB, {-1, INFINITY, NAN, 2}), 0xff00ff00);
     EXPECT_EQ(packed(DTEXL_FORMAT_S8Z24, {1}, 0x12345678), 0xffffff78);
     EXPECT_EQ(packed(DTEXL_FORMAT_Z24S8, {0}, 0x92345678), 0x92000000);
+    EXPECT_EQ(packed(DTEXL_FORMAT_Z32F_S8X24, {1}, 0x9212345678), 0x923f800000);
+    EXPECT_EQ(packed(DTEXL_FORMAT_RGBA8_SNORM, {-2, INFINITY, NAN, -0.25F}), 0xe0007f81);
   });
 }
 
@@ -92,6 +104,35 @@ TEST(Format, HalfFloatsRoundToEvenAndOverflowToInfinity) {
     EXPECT_EQ(packed(DTEXL_FORMAT_RGBA16F, {2049, 2051, 65519, 65520}), 0x7c007bff68026800);
     EXPECT_EQ(packed(DTEXL_FORMAT_RGBA16F, {0x1p-25F, -0x3p-25F, NAN, -1e30F}), 0xfc007e0080020000);
   });
+}
+
+TEST(Format, IntegersClampToTheirChannels) {
+  const auto bits = std::bit_cast<std::array<float, 4>>(std::array{-200, 200, -1, 3});
+  on_each_target([&] {
+    EXPECT_EQ(packed(DTEXL_FORMAT_RGBA8_SINT, bits), 0x03ff7f80);
+    EXPECT_EQ(packed(DTEXL_FORMAT_RGBA8_UINT, bits), 0x03ffc8ff);
+    EXPECT_EQ(packed(DTEXL_FORMAT_RGBA16_SINT, bits), 0x0003ffff00c8ff38);
+    EXPECT_EQ(packed(DTEXL_FORMAT_RGB10A2_UINT, bits), 3U << 30 | 1023 << 20 | 200 << 10 | 1023);
+    EXPECT_EQ(packed(DTEXL_FORMAT_RG32_UINT, bits), 0xc8ffffff38);
+    EXPECT_EQ(packed(DTEXL_FORMAT_RG32_SINT, bits), 0xc8ffffff38);
+  });
+}
+
+TEST(Format, UnsignedFloatsRoundToEvenAndStayFiniteAndPositive) {
+  const auto texel = [](unsigned red, unsigned green, unsigned blue) {
+    return red | green << 11 | blue << 22;
+  };
+  on_each_target([&] {
+    EXPECT_EQ(packed(DTEXL_FORMAT_R11G11B10F, {129, 131, 67}), texel(22 << 6, 22 << 6 | 2, 21 << 5 | 2));
+    EXPECT_EQ(packed(DTEXL_FORMAT_R11G11B10F, {1e9F, INFINITY, 65000}), texel(0x7bf, 0x7c0, 0x3df));
+    EXPECT_EQ(packed(DTEXL_FORMAT_R11G11B10F, {-INFINITY, -NAN, 0x3p-19F}), texel(0, 0x7e0, 3));
+  });
+}
+
+TEST(Format, ASharedExponentScalesEachMantissa) {
+  const auto texel = std::bit_cast<std::array<std::uint8_t, 4>>(17 << 27 | 511 << 18 | 1 << 9 | 128);
+  const Planes planes(format_of(DTEXL_FORMAT_RGB9E5), texel);
+  EXPECT_EQ(planes.rgba, (std::array<std::vector<float>, 4>{{{1}, {1.0F / 128}, {511.0F / 128}, {1}}}));
 }
 
 TEST(Format, SrgbIsEncodedToTheNearestCode) {

@@ -260,6 +260,39 @@ TEST_F(Sampling, AnUnboundSlotIsOpaqueBlack) {
   EXPECT_THAT(texture.size(0), ElementsAre(0, 0, 0, 0));
 }
 
+TEST_F(Sampling, IntegersKeepEveryBitAndAreNeverFiltered) {
+  constexpr std::uint32_t signalling_nan = 0xff800001;
+  StoredTexture texture(filtered(describe(DTEXL_FORMAT_RG32_UINT, 2, 1)));
+  const std::uint32_t texel[] = {signalling_nan, 3};
+  std::memcpy(texture.at(texture.address(0, 0)), texel, sizeof texel);
+  texture.sampler.wrap[0] = DTEXL_WRAP_CLAMP_TO_BORDER;
+  texture.sampler.border[0] = std::bit_cast<float>(2);
+  texture.sampler.border[1] = std::bit_cast<float>(signalling_nan);
+  const auto bits = [&](unsigned lane) { return std::bit_cast<std::array<std::uint32_t, 4>>(color(lane)); };
+  place(0.49F, 0.5F, 1);
+  on_each_target([&] {
+    sample(texture);
+    EXPECT_THAT(bits(0), ElementsAre(signalling_nan, 3, 0, 1));
+    EXPECT_THAT(bits(1), ElementsAre(2, signalling_nan, 0, 1));
+  });
+}
+
+TEST_F(Sampling, AFetchReachesTheLastTexelOfTheLargestBufferAndNoFurther) {
+  dtexl_texture description = describe(DTEXL_FORMAT_R8, DTEXL_MAX_BUFFER_TEXELS, 1, 1, DTEXL_IMAGE_BUFFER);
+  description.image.layout = DTEXL_LAYOUT_LINEAR;
+  const StoredTexture buffer(description);
+  buffer.storage.bytes().back() = 51;
+  request.mode = LodMode::fetch;
+  coord[1].lane[0] = std::bit_cast<float>(7);  // A buffer has no rows or layers.
+  coord[0].lane[0] = std::bit_cast<float>(DTEXL_MAX_BUFFER_TEXELS - 1);
+  EXPECT_EQ(red(buffer), 0.2F);
+  coord[0].lane[0] = std::bit_cast<float, int>(DTEXL_MAX_BUFFER_TEXELS);
+  EXPECT_EQ(red(buffer), 0);
+  EXPECT_THAT(buffer.bind().size(0), ElementsAre(1 << 24, 1, 1, 1));
+  ++description.image.width;
+  EXPECT_THAT([&] { check_image(description.image); }, ThrowsMessage<JobFault>(HasSubstr("is 16777217")));
+}
+
 TEST(Texture, SizeIsThatOfTheView) {
   StoredTexture array(describe(DTEXL_FORMAT_R8, 20, 6, 5, DTEXL_IMAGE_2D_ARRAY, 8));
   array.view = {{}, 1, 3, 2, 4};

@@ -1,4 +1,6 @@
+#include "models/texture/format.h"
 #include "platform/virgl/depth_discard.h"
+#include "platform/virgl/formats.h"
 #include "testbench/unit/virgl/fake_mesa.h"
 
 namespace dtexl::virgl {
@@ -259,6 +261,63 @@ TEST_F(Blits, DepthAndStencilMoveSeparatelyAndBetweenFormats) {
   const std::uint32_t narrow = image(z16, 1, 1);
   blit({narrow, z16, 1}, {from, z24s8, 1}, 0x30);
   EXPECT_THAT(read(narrow, {}, 2), ElementsAre(0x1234));
+}
+
+TEST_F(Blits, FloatDepthAndItsStencilMoveSeparatelyAndBetweenFormats) {
+  constexpr std::uint32_t z32f_s8 = 126;
+  const std::uint32_t wide = image(z32f_s8, 1, 1), other = image(z32f_s8, 1, 1);
+  put(wide, {}, {word(0.25F), 0xdeadbe42});
+  blit({other, z32f_s8, 1}, {wide, z32f_s8, 1}, 0x10);
+  EXPECT_THAT(read(other, {}, 8), ElementsAre(word(0.25F), 0));
+  blit({other, z32f_s8, 1}, {wide, z32f_s8, 1}, 0x20);
+  EXPECT_EQ(read(other, {}, 8).at(1) & 0xff, 0x42);
+
+  const std::uint32_t narrow = row_of(z24s8, {0x78ffffff});
+  blit({other, z32f_s8, 1}, {narrow, z24s8, 1}, 0x30);
+  EXPECT_EQ(read(other, {}, 8).at(0), word(1));
+  EXPECT_EQ(read(other, {}, 8).at(1) & 0xff, 0x78);
+  blit({narrow, z24s8, 1}, {wide, z32f_s8, 1}, 0x20);
+  EXPECT_THAT(read(narrow, {}), ElementsAre(0x42ffffff));
+}
+
+TEST_F(Blits, IntegersKeepTheirBitsAndClampToAnotherSign) {
+  constexpr std::uint32_t r32ui = 193, rgba32ui = 196, r32i = 197;
+  const Message texel{0xff800001, 0x7fffffff, 1, 0x80000000};
+  const std::uint32_t from = image(rgba32ui, 1, 1), to = image(rgba32ui, 1, 1);
+  put(from, {}, texel);
+  command(17, {to, 0, 0, 0, 0, from, 0, 0, 0, 0, 1, 1, 1});
+  EXPECT_EQ(read(to, {}, 16), texel);
+
+  const std::uint32_t positive = row_of(r32ui, {0xfffffffe, 5}), any = row_of(r32i, {0xfffffffe, 6});
+  const std::uint32_t copy = image(r32ui, 2, 1);
+  blit({copy, r32ui, 2}, {any, r32i, 2}, 0xf);
+  EXPECT_THAT(read(copy, {.width = 2}), ElementsAre(0, 6));
+  blit({any, r32i, 2}, {positive, r32ui, 2}, 0xf);
+  EXPECT_THAT(read(any, {.width = 2}), ElementsAre(0x7fffffff, 5));
+}
+
+TEST_F(Blits, EachLayerOfAnArrayGetsItsOwnMipLevel) {
+  for (const std::uint32_t array_target : {6, 7}) {  // 1D and 2D
+    const std::uint32_t array = image(rgba8, 2, 1, {.target = array_target, .layers = 3, .last_level = 1});
+    put(array, {.width = 2, .layers = 3}, {10, 30, 100, 200, 0, 2});
+    blit({array, rgba8, 1, 1, 0, 0, 3, 1}, {array, rgba8, 2, 1, 0, 0, 3}, 0xf | linear);
+    for (const std::uint32_t layer : {0, 1, 2})
+      EXPECT_THAT(read(array, {.level = 1, .layer = layer}), ElementsAre(std::array{20, 150, 1}[layer]));
+  }
+}
+
+TEST(BufferFormats, ThoseThatAreNotOfferedAreReadThroughTheSwizzle) {
+  const auto seen = [](std::uint32_t number) {
+    dtexl_view view{.swizzle = {0, 1, 2, 3}};
+    std::string text = std::string(format_of(buffer_format(number, view)).name) + ' ';
+    for (const std::uint8_t source : view.swizzle) text += "rgba01"[source];
+    return text;
+  };
+  EXPECT_EQ(seen(158), "R16F rrrr");       // I16_FLOAT
+  EXPECT_EQ(seen(201), "R8_UINT 000r");    // A8_UINT
+  EXPECT_EQ(seen(215), "R16_SINT rrr1");   // L16_SINT
+  EXPECT_EQ(seen(224), "RG32_SINT rrrg");  // L32A32_SINT
+  EXPECT_EQ(seen(200), "RGBA32_SINT rgba");
 }
 
 /// Whether a frame stores its depth, given what comes after the swap.
