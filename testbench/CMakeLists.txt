@@ -42,6 +42,7 @@ set_tests_properties(Slurm PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
 
 pkg_check_modules(GLES REQUIRED IMPORTED_TARGET egl glesv2)
 add_executable(opengl_program system/opengl_program.c)
+target_include_directories(opengl_program PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(opengl_program PRIVATE PkgConfig::GLES Threads::Threads)
 add_dependencies(test_system opengl_program)
 target_link_libraries(test_system PRIVATE dtexl_workload PNG::PNG)

@@ -55,8 +55,8 @@ bool note_upload(TextureCompression policy, Resource& image, std::span<const std
   if (policy != TextureCompression::etc2 || image.contents != Contents::opaque) return false;
   if (is_opaque(format_of(image.image.format), texels)) return false;
   image.contents = Contents::translucent;
-  image.image.compression = choose_compression(policy, image);
-  return true;
+  const dtexl_compression compression = choose_compression(policy, image);
+  return std::exchange(image.image.compression, compression) != compression;
 }
 
 std::vector<Resource*> note_pass(TextureCompression policy, Resources& resources, const Pass& pass) {

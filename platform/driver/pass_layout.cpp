@@ -125,8 +125,8 @@ private:
     if (format == DTEXL_FORMAT_NONE) return seen;
     const std::string_view name = format_of(format).name;
     if (!same_layout(format, seen.format)) {
-      throw InputError("image {} is {}, and cannot be used as {}, whose texels have another size", id,
-                       format_of(seen.format).name, name);
+      throw InputError("image {} is {}, and cannot be used as {}, whose texels or blocks have another size",
+                       id, format_of(seen.format).name, name);
     }
     seen.format = format;
     return seen;

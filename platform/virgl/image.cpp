@@ -29,7 +29,7 @@ void Image::check(const ImageRegion& region) const {
 
 dtexl_format Image::viewed_as(dtexl_format format) const {
   if (!same_layout(format, shape.format))
-    throw InputError("an image of {} cannot be viewed as {}, whose texels have another size",
+    throw InputError("an image of {} cannot be viewed as {}, whose texels or blocks have another size",
                      format_of(shape.format).name, format_of(format).name);
   return format;
 }

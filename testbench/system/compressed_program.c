@@ -11,6 +11,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "testbench/system/link_program.h"
+
 enum { max_textures = 64, etc1 = 0x8d64 };
 
 static const char* const vertex_shader =
@@ -67,16 +69,7 @@ static void open_context(int height) {
 static GLuint make_program(int kind) {
   char text[2048];
   snprintf(text, sizeof text, fragment_shader, kinds[kind].sampler, kinds[kind].coordinates);
-  const char* sources[] = {vertex_shader, text};
-  const GLuint program = glCreateProgram();
-  for (int i = 0; i < 2; ++i) {
-    const GLuint shader = glCreateShader(i ? GL_FRAGMENT_SHADER : GL_VERTEX_SHADER);
-    glShaderSource(shader, 1, &sources[i], NULL);
-    glCompileShader(shader);
-    glAttachShader(program, shader);
-  }
-  glLinkProgram(program);
-  return program;
+  return link_program(vertex_shader, text);
 }
 
 /* The first block of a level arrives wrong, and is put right as a sub-image. The last goes again. */

@@ -13,6 +13,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "testbench/system/link_program.h"
+
 enum { width = 64, height = 32 };
 
 static long now_us(clockid_t clock) {
@@ -36,15 +38,8 @@ static void open_context(void) {
 }
 
 static GLuint use_program(const char* fragment) {
-  const char* sources[] = {"attribute vec4 corner; void main() { gl_Position = corner; }", fragment};
-  const GLuint program = glCreateProgram();
-  for (int i = 0; i < 2; ++i) {
-    const GLuint shader = glCreateShader(i ? GL_FRAGMENT_SHADER : GL_VERTEX_SHADER);
-    glShaderSource(shader, 1, &sources[i], NULL);
-    glCompileShader(shader);
-    glAttachShader(program, shader);
-  }
-  glLinkProgram(program);
+  const GLuint program =
+      link_program("attribute vec4 corner; void main() { gl_Position = corner; }", fragment);
   glUseProgram(program);
   return program;
 }
