@@ -61,7 +61,7 @@ protected:
 TEST_F(OpenGl, AProgramReadsBackWhatTheModelDrewAndItsClockStepsOnceAFrame) {
   const std::string out =
       succeed({"exec", "--no-xvfb", "--fixed-step=50", "--frame-end=finish", "--", program, "3"});
-  EXPECT_THAT(out, testing::StartsWith("virgl (dtexl), OpenGL ES 2.0 "));
+  EXPECT_THAT(out, testing::StartsWith("virgl (dtexl), OpenGL ES 3.0 "));
   EXPECT_THAT(out,
               testing::EndsWith("\n0: 255 0 0, 0 0 255\n20000: 235 0 0, 0 0 255\n40000: 215 0 0, 0 0 255\n"));
 }
@@ -77,8 +77,15 @@ TEST_F(OpenGl, TheFixedClockLetsAProgramSpinSleepAndTimeOut) {
   EXPECT_EQ(succeed(words), out);
 }
 
-TEST_F(OpenGl, DesktopOpenGlIsVersion21WithoutPretendedCompression) {
+TEST_F(OpenGl, DesktopOpenGlIsVersion33InBothProfiles) {
   const std::string out = succeed({"exec", "--", "glxinfo"});
+  EXPECT_THAT(out, HasSubstr("OpenGL core profile version string: 3.3 (Core Profile)"));
+  EXPECT_THAT(out, HasSubstr("OpenGL version string: 3.3 (Compatibility Profile)"));
+  EXPECT_THAT(out, testing::Not(HasSubstr("_bptc")));
+}
+
+TEST_F(OpenGl, AnOptionHoldsItToVersion21WithoutPretendedCompression) {
+  const std::string out = succeed({"exec", "--opengl=2.1", "--", "glxinfo"});
   EXPECT_THAT(out, HasSubstr("OpenGL version string: 2.1 Mesa"));
   EXPECT_THAT(out, HasSubstr("OpenGL shading language version string: 1.20"));
   EXPECT_THAT(out, testing::Not(testing::ContainsRegex("s3tc|_dxt|_ETC|_astc|_rgtc|_bptc|timer_query")));

@@ -48,6 +48,9 @@ public:
     return result;
   }
 
+  Bytes read_buffer(const BufferRange& range) {
+    return driver_.read_buffer(range.buffer, range.offset, range.bytes);
+  }
   std::uint64_t query(BufferSlice slice);
   Picture picture(ResourceId image) { return driver_.read_picture(image); }
 

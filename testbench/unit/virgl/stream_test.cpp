@@ -164,13 +164,13 @@ TEST(BadStreams, AreRefusedByName) {
       {"within a buffer of 1024 bytes", [](FakeMesa& m) { m.put_buffer(m.vertices, 1022, {0}); }},
       {"no index buffer is bound", [](FakeMesa& m) { m.draw(red, 0, 1); }},
       {"the texture slot is 32", [](FakeMesa& m) { m.command(10, {1, 31, 0, 0}); }},
-      {"shader stage 2", [](FakeMesa& m) { m.shader(2, "GEOM"); }},
+      {"shader stage 3", [](FakeMesa& m) { m.shader(3, "TESS_CTRL"); }},
       {"(submit): shader line 2",
        [](FakeMesa& m) {
          m.command(31, {m.shader(1, "FRAG\nFROB\nEND\n"), 1});
          m.draw();
        }},
-      {"query type 2", [](FakeMesa& m) { m.object(9, {2, 0, m.vertices}); }},
+      {"query type 10", [](FakeMesa& m) { m.object(9, {10, 0, m.vertices}); }},
       {"there is no context 3", [](FakeMesa& m) { m.command(28, {3}); }}};
   for (const auto& bad : cases) {
     FakeMesa mesa;
