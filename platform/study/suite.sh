@@ -4,17 +4,23 @@
 #   suite.sh DTEXL FOLDER [NAME...]
 set -euo pipefail
 
-width=1960 height=768 frame_count=10
+width=1960 height=768 frame_count=10 opengl=2.1
 
 # Each workload is a function of that name. It runs in a new, empty home, writes the game's settings there,
 # and calls capture.
 workloads=(
   stk-hacienda stk-cocoa-temple openarena-gl1 openarena-glsl neverball
   tuxracer armagetron supertux-antarctica supertux-forest chromium-bsu
+  stk-forward stk-advanced
 )
 
 stk-hacienda() { supertuxkart hacienda; }
 stk-cocoa-temple() { supertuxkart cocoa_temple; }
+stk-forward() { opengl=3.3 supertuxkart hacienda --disable-dynamic-lights; }
+stk-advanced() {
+  opengl=3.3 supertuxkart hacienda --enable-dynamic-lights --shadows=512 --enable-ssao --enable-bloom \
+    --enable-glow --enable-light-shaft --enable-mlaa --enable-ibl --enable-dof
+}
 openarena-gl1() { openarena 500 opengl1; }
 openarena-glsl() { openarena 100 opengl2; } # Early, because every frame on the way has to be drawn.
 supertux-antarctica() { supertux world1/welcome_antarctica; }
@@ -25,7 +31,7 @@ supertuxkart() {
   settings .config/supertuxkart/config-0.10/config.xml \
     '<?xml version="1.0"?>' '<stkconfig version="8">' '<enable_internet value="2"/>' '</stkconfig>'
   capture 900 supertuxkart --screensize="${width}x$height" --windowed --no-sound --xmas=2 --easter=2 \
-    --track="$1" --numkarts=4 --seed=1 --profile-time=60 -R
+    --track="$1" --numkarts=4 --seed=1 --profile-time=60 -R "${@:2}"
 }
 
 openarena() {
@@ -92,7 +98,7 @@ capture() {
     env -i PATH=/usr/games:/usr/bin:/bin HOME="$PWD" TMPDIR="$PWD" LD_PRELOAD="$PWD/player.so" \
     SDL_AUDIODRIVER=dummy ALSOFT_DRIVERS=null "${inputs[@]}" \
     "$dtexl" capture -o "$file" --frames "$1-$(($1 + frame_count - 1))" --fixed-step 60 \
-    --screen "${width}x$height" -- "${@:2}"
+    --opengl "$opengl" --screen "${width}x$height" -- "${@:2}"
 }
 
 # wrap_games LOSS COMMAND...: containers often forbid these commands, and the suite can do without.

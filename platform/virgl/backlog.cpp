@@ -1,7 +1,7 @@
 #include "platform/virgl/backlog.h"
 
 #include <algorithm>
-#include <unordered_set>
+#include <set>
 #include <utility>
 
 #include "models/texture/format.h"
@@ -19,47 +19,55 @@ bool is_window(const Creations& creations, ResourceId id) {
   return image != nullptr && image->display;
 }
 
+void need(Effects& effects, ResourceId id, std::uint32_t first_level = 0, std::uint32_t last_level = 0) {
+  if (id != 0) effects.needs.push_back({{id, first_level}, {id, last_level, UINT32_MAX}});
+}
+
 void add_attachment(Effects& effects, const Attachment& attachment, const Pass& pass,
-                    const Creations& creations) {
+                    const Creations& creations, const std::function<bool()>& painted_over) {
   if (attachment.image == 0) return;
   const dtexl_attachment_use& use = attachment.use;
+  const Part part{attachment.image, use.level, use.layer};
   const CreateImage* image = find_image(creations, attachment.image);
-  const bool keeps = image == nullptr || use.load == DTEXL_LOAD_KEEP ||
+  const bool keeps = image == nullptr || use.store == 0 ||
+                     (use.load == DTEXL_LOAD_KEEP && (image->display || !painted_over())) ||
                      (use.stencil_load == DTEXL_LOAD_KEEP && format_of(image->format).stencil.bits != 0);
-  if (keeps || use.store == 0) effects.needs.push_back(attachment.image);
-  if (use.store == 0) return;
-  effects.changes.push_back(attachment.image);
-  if (!keeps && image->levels == 1 && image->layers == 1 && image->width == pass.width &&
-      image->height == pass.height) {
-    effects.erases.push_back(attachment.image);
+  if (keeps) effects.needs.push_back({part, part});
+  if (use.store != 0) effects.changes.push_back(part);
+  if (!keeps && use.level < DTEXL_MAX_IMAGE_LEVELS && dtexl_minify(image->width, use.level) == pass.width &&
+      dtexl_minify(image->height, use.level) == pass.height) {
+    effects.erases.push_back(part);
   }
 }
 
-Effects pass_effects(const Pass& pass, const Creations& creations) {
-  Effects effects;
-  for (const Attachment& color : pass.color) add_attachment(effects, color, pass, creations);
-  add_attachment(effects, pass.depth, pass, creations);
-  std::vector<ResourceId>& needs = effects.needs;
-  for (const Draw& draw : pass.draws) {
-    const auto update = [&](ResourceId id) {
-      needs.push_back(id);
-      if (id != 0) effects.changes.push_back(id);
-    };
-    for (const BufferSlice& query : {draw.query, draw.generated_query, draw.streamed_query})
-      update(query.buffer);
-    for (const StreamBuffer& stream : draw.stream_buffers) {
-      update(stream.data.buffer);
-      update(stream.position.buffer);
-    }
-    needs.push_back(draw.indices.buffer);
-    for (const Attribute& attribute : draw.attributes) needs.push_back(attribute.data.buffer);
-    for (const StageBinding* stage : draw.stages()) {
-      for (const BufferRange& range : stage->uniform_buffers) needs.push_back(range.buffer);
-      needs.push_back(stage->program);
-      for (const TextureBinding& texture : stage->textures) needs.push_back(texture.image);
-    }
+void add_draw(Effects& effects, const Draw& draw) {
+  const auto update = [&](ResourceId id) {
+    need(effects, id);
+    if (id != 0) effects.changes.push_back({id});
+  };
+  for (const BufferSlice& query : {draw.query, draw.generated_query, draw.streamed_query})
+    update(query.buffer);
+  for (const StreamBuffer& stream : draw.stream_buffers) {
+    update(stream.data.buffer);
+    update(stream.position.buffer);
   }
-  std::erase(needs, 0);
+  need(effects, draw.indices.buffer);
+  for (const Attribute& attribute : draw.attributes) need(effects, attribute.data.buffer);
+  for (const StageBinding* stage : draw.stages()) {
+    need(effects, stage->program);
+    for (const BufferRange& range : stage->uniform_buffers) need(effects, range.buffer);
+    for (const TextureBinding& texture : stage->textures)
+      need(effects, texture.image, texture.view.first_level, texture.view.last_level);
+  }
+}
+
+Effects pass_effects(const Pass& pass, const Creations& creations, CoverProbe* probe) {
+  Effects effects;
+  for (unsigned i = 0; i < std::min<std::size_t>(pass.color.size(), DTEXL_MAX_COLOR_TARGETS); ++i)
+    add_attachment(effects, pass.color[i], pass, creations,
+                   [&] { return probe && probe->paints_over(pass, i); });
+  add_attachment(effects, pass.depth, pass, creations, [] { return false; });
+  for (const Draw& draw : pass.draws) add_draw(effects, draw);
   return effects;
 }
 
@@ -81,11 +89,20 @@ std::uint64_t held_bytes(const Step& step) {
 
 }  // namespace
 
-Effects effects_of(const Step& step, const Creations& creations) {
-  if (const auto* pass = std::get_if<Pass>(&step)) return pass_effects(*pass, creations);
-  if (const auto* write = std::get_if<WriteBuffer>(&step)) return {.changes = {write->id}};
-  if (const auto* write = std::get_if<WriteImage>(&step)) return {.changes = {write->id}};
-  if (const auto* release = std::get_if<Release>(&step)) return {.erases = {release->id}};
+std::vector<Part> parts_of(ResourceId id, const Creations& creations) {
+  const CreateImage* image = find_image(creations, id);
+  if (image == nullptr) return {{id}};
+  std::vector<Part> parts;
+  for (std::uint32_t level = 0; level < image->levels; ++level)
+    for (std::uint32_t layer = 0; layer < image->layers; ++layer) parts.push_back({id, level, layer});
+  return parts;
+}
+
+Effects effects_of(const Step& step, const Creations& creations, CoverProbe* probe) {
+  if (const auto* pass = std::get_if<Pass>(&step)) return pass_effects(*pass, creations, probe);
+  if (const auto* write = std::get_if<WriteBuffer>(&step)) return {.changes = {{write->id}}};
+  if (const auto* write = std::get_if<WriteImage>(&step)) return {.changes = {{write->id}}};
+  if (const auto* release = std::get_if<Release>(&step)) return {.erases = parts_of(release->id, creations)};
   return {};
 }
 
@@ -99,17 +116,18 @@ void Backlog::add(const Step& step, const Creations& creations) {
       depth->second.cleared = pass->depth.use.load != DTEXL_LOAD_KEEP;
   }
   if (const auto* release = std::get_if<Release>(&step)) depths_.erase(release->id);
-  entries_.push_back({std::make_shared<const Step>(step), effects_of(step, creations)});
+  entries_.push_back({std::make_shared<const Step>(step), effects_of(step, creations, &probe_)});
+  probe_.follow(step);
   bytes_ += sizeof(Entry) + sizeof(Step) + held_bytes(step);
 }
 
 void Backlog::swap(ResourceId image, const Creations& creations) {
   if (!is_window(creations, image)) return;
-  Effects effects{.erases = {image}};
+  Effects effects{.erases = {{image}}};
   for (auto& [id, depth] : depths_) {
     if (depth.window != image) continue;
     depth.swapped = true;
-    effects.erases.push_back(id);
+    effects.erases.push_back({id});
   }
   entries_.push_back({nullptr, std::move(effects)});
   bytes_ += sizeof(Entry);
@@ -119,20 +137,21 @@ void Backlog::drain(const StepSink& sink) {
   std::vector<Entry> entries = std::exchange(entries_, {});
   bytes_ = 0;
 
-  // Going backwards: the resources whose contents at this point nothing later can see.
-  std::unordered_set<ResourceId> unseen;
+  // Going backwards: the parts whose contents at this point nothing later can see.
+  std::set<Part> unseen;
   for (auto entry = entries.rbegin(); entry != entries.rend(); ++entry) {
     Effects& effects = entry->effects;
     if (!entry->step)
       std::erase_if(effects.erases,
-                    [&](ResourceId id) { return depths_.contains(id) && !depths_[id].cleared; });
+                    [&](Part part) { return depths_.contains(part.id) && !depths_[part.id].cleared; });
     if (entry->step && std::holds_alternative<Pass>(*entry->step) &&
-        std::ranges::all_of(effects.changes, [&](ResourceId id) { return unseen.contains(id); })) {
+        std::ranges::all_of(effects.changes, [&](Part part) { return unseen.contains(part); })) {
       entry->step = nullptr;
       continue;
     }
     unseen.insert(effects.erases.begin(), effects.erases.end());
-    for (const ResourceId id : effects.needs) unseen.erase(id);
+    for (const auto& [first, last] : effects.needs)
+      if (first <= last) unseen.erase(unseen.lower_bound(first), unseen.upper_bound(last));
   }
   for (const Entry& entry : entries) {
     if (entry.step) sink(*entry.step);

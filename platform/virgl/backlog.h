@@ -3,21 +3,37 @@
 #include <unordered_map>
 #include <vector>
 
-#include "platform/workload/step.h"
+#include "platform/virgl/cover_probe.h"
 
 namespace dtexl {
 
 /// The step that created each live resource.
 using Creations = std::unordered_map<ResourceId, Step>;
 
-/// What a step does with resources.
-struct Effects {
-  std::vector<ResourceId> needs;    ///< Its result may depend on what these held.
-  std::vector<ResourceId> changes;  ///< It writes these.
-  std::vector<ResourceId> erases;   ///< Nothing that these held outlasts it.
+/// One layer of one level of an image, or any other resource whole.
+struct Part {
+  ResourceId id = 0;
+  std::uint32_t level = 0, layer = 0;
+
+  auto operator<=>(const Part&) const = default;
 };
 
-Effects effects_of(const Step& step, const Creations& creations);
+/// The parts of one resource from `first` to `last`, in their order.
+struct Parts {
+  Part first, last;
+};
+
+/// What a step does with resources.
+struct Effects {
+  std::vector<Parts> needs;   ///< Its result may depend on what these held.
+  std::vector<Part> changes;  ///< It writes these.
+  std::vector<Part> erases;   ///< Nothing that these held outlasts it.
+};
+
+std::vector<Part> parts_of(ResourceId id, const Creations& creations);
+
+/// With a probe, painting over a target erases it as a clear does.
+Effects effects_of(const Step& step, const Creations& creations, CoverProbe* probe = nullptr);
 
 /// Steps that are held back, so that the passes whose results nothing can see need never be drawn.
 class Backlog {
@@ -46,6 +62,7 @@ private:
     bool cleared = false;  ///< By the latest use that followed a swap.
   };
 
+  CoverProbe probe_;
   std::vector<Entry> entries_;
   std::uint64_t bytes_ = 0;
   std::unordered_map<ResourceId, WindowDepth> depths_;

@@ -133,6 +133,7 @@ void Objects::create_sampler_view(std::uint32_t view_handle, Words& words) {
     const std::uint32_t format = words.next();
     SamplerView value{.view = decode_view(words)};
     value.format = buffer_format(format, value.view);
+    value.view.first_level = value.view.last_level = 0;
     if (value.view.first_layer != 0 || value.view.last_layer != 0)
       unsupported("a texture of part of a buffer");
     return handles_.add(view_handle, BufferView{buffer, value});

@@ -57,12 +57,13 @@ public:
       : file_(path), unsaved_(std::move(live)), driver_(driver) {}
 
   /// Call before the driver has the step.
-  void add(const Step& step, const Effects& effects) {
+  void add(const Step& step, const Creations& creations) {
     const auto* release = std::get_if<Release>(&step);
     if (release != nullptr && unsaved_.erase(release->id) != 0) return;
-    for (const ResourceId id : effects.needs) save(id, true);
-    for (const ResourceId id : effects.erases) save(id, false);
-    for (const ResourceId id : effects.changes) save(id, true);
+    const Effects effects = effects_of(step, creations);
+    for (const Parts& parts : effects.needs) save(parts.first.id, true);
+    for (const Part& part : effects.erases) save(part.id, parts_of(part.id, creations).size() > 1);
+    for (const Part& part : effects.changes) save(part.id, true);
     file_.write(step);
   }
 
@@ -149,7 +150,7 @@ void Recorder::apply(const Step& step) {
     s.backlog.add(step, s.creations);
     if (s.backlog.bytes() > 4 * backlog_bytes) s.catch_up();
   } else {
-    if (s.take) s.take->add(step, effects_of(step, s.creations));
+    if (s.take) s.take->add(step, s.creations);
     s.driver.apply(step);
   }
   track(s.creations, step);

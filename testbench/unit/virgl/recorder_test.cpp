@@ -42,11 +42,12 @@ protected:
   BacklogBench() {
     for (const Step& step : setup()) {
       if (const auto* image = std::get_if<CreateImage>(&step)) creations.emplace(image->id, step);
+      backlog.add(step, creations);
     }
   }
 
   void add(Pass pass) {
-    pass.draws[0].assembly.first = passes++;
+    pass.draws[0].assembly.restart_index = passes++;
     backlog.add(pass, creations);
   }
 
@@ -54,7 +55,8 @@ protected:
   std::vector<unsigned> drawn() {
     std::vector<unsigned> numbers;
     backlog.drain([&](const Step& step) {
-      if (const auto* pass = std::get_if<Pass>(&step)) numbers.push_back(pass->draws[0].assembly.first);
+      if (const auto* pass = std::get_if<Pass>(&step))
+        numbers.push_back(pass->draws[0].assembly.restart_index);
     });
     return numbers;
   }
@@ -62,7 +64,7 @@ protected:
   Creations creations;
   Backlog backlog;
   unsigned passes = 0;
-  Draw plain = red_square(8, 1);
+  Draw plain = red_square(4, 1);
 };
 
 TEST_F(BacklogBench, ASwapDropsPassesToTheWindowAndItsDepth) {
@@ -129,6 +131,33 @@ TEST_F(BacklogBench, AClearOfPartOfAnImageOrOfDepthWithoutStencilErasesNothing) 
   add({8, 8, {}, {depth}, {plain}});
   add({8, 8, {}, cleared(depth), {plain}});
   EXPECT_THAT(drawn(), ElementsAre(0, 1, 2, 3));
+}
+
+TEST_F(BacklogBench, PaintingOverAWholeTargetErasesItUnlessSomethingShowsThrough) {
+  const Draw opaque = red_square(8, 1);
+  Draw blended = opaque, scissored = opaque;
+  blended.state.blend.targets[0].enable = 1;
+  scissored.state.raster.flags |= DTEXL_RASTER_SCISSOR;
+  std::ranges::copy(std::array{8, 7}, scissored.state.raster.scissor_max);
+  for (const Draw& draw : {plain, opaque, plain, blended, scissored}) add(draw_to({texture}, draw));
+  EXPECT_THAT(drawn(), ElementsAre(1, 2, 3, 4));
+}
+
+TEST_F(BacklogBench, EachLevelAndLayerIsErasedAndNeededAlone) {
+  const CreateImage array{9, DTEXL_IMAGE_2D_ARRAY, DTEXL_FORMAT_RGBA8, 8, 8, 2, 2};
+  creations.emplace(array.id, array);
+  const auto fresh = [&](std::uint32_t level, std::uint32_t layer) {
+    add({8U >> level, 8U >> level, {{array.id, {}, {level, layer, DTEXL_LOAD_CLEAR, 0, 1}}}, {}, {plain}});
+  };
+  fresh(0, 0);
+  fresh(0, 1);
+  fresh(1, 0);
+  Draw reader = textured_square(8, array.id);
+  reader.fragment.textures[0].view.first_level = 1;
+  add(draw_to({texture}, reader));
+  fresh(0, 0);
+  fresh(1, 0);
+  EXPECT_THAT(drawn(), ElementsAre(1, 2, 3, 4, 5));
 }
 
 struct Machine {

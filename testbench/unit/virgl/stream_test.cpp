@@ -156,7 +156,7 @@ TEST(BadStreams, AreRefusedByName) {
       {"(clear): it is 4 bytes too long", [](FakeMesa& m) { m.command(7, Message(9)); }},
       {"there is no resource 99", [](FakeMesa& m) { m.request(3, {99}); }},
       {"is of the wrong type", [](FakeMesa& m) { m.command(6, {8, 0, m.window}); }},
-      {"image format 105 is not supported", [](FakeMesa& m) { m.image(105, 4, 4); }},
+      {"image format 600 is not supported", [](FakeMesa& m) { m.image(600, 4, 4); }},
       {"longest side is 8193", [](FakeMesa& m) { m.image(rgba8, 8193, 1); }},
       {"last level is 4294967295", [](FakeMesa& m) { m.image(rgba8, 4, 4, {.last_level = ~0U}); }},
       {"does not lie within level 0", [](FakeMesa& m) { m.put(m.window, {.x = ~0U, .width = 2}, {0, 0}); }},
