@@ -10,10 +10,10 @@ namespace dtexl {
 /// The step that created each live resource.
 using Creations = std::unordered_map<ResourceId, Step>;
 
-/// One layer of one level of an image, or any other resource whole.
+/// One channel of one layer of one level of an image, or any other resource whole.
 struct Part {
   ResourceId id = 0;
-  std::uint32_t level = 0, layer = 0;
+  std::uint32_t level = 0, layer = 0, channel = 0;
 
   auto operator<=>(const Part&) const = default;
 };
@@ -30,7 +30,8 @@ struct Effects {
   std::vector<Part> erases;   ///< Nothing that these held outlasts it.
 };
 
-std::vector<Part> parts_of(ResourceId id, const Creations& creations);
+/// Whether one pass can erase all of it.
+bool is_one_surface(ResourceId id, const Creations& creations);
 
 /// With a probe, painting over a target erases it as a clear does.
 Effects effects_of(const Step& step, const Creations& creations, CoverProbe* probe = nullptr);

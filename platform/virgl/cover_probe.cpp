@@ -46,7 +46,7 @@ bool CoverProbe::is_opaque(const Draw& draw, unsigned target) {
   const dtexl_test_state& tests = draw.state.tests;
   const dtexl_blend_state& blend = draw.state.blend;
   if (tests.depth_enable || tests.stencil[0].enable || tests.alpha_enable || blend.logic_enable ||
-      blend.targets[target].enable || blend.targets[target].write_mask != 0xf)
+      blend.targets[target].enable)
     return false;
   const Program& fragment = program(draw.fragment.program);
   return !fragment.may_discard &&

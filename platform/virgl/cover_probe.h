@@ -16,7 +16,8 @@ public:
   /// Takes every step, in order.
   void follow(const Step& step);
 
-  /// Whether nothing that this colour target held can show after the pass's first draw.
+  /// Whether the pass's first draw replaces every pixel of this colour target, in the channels that it
+  /// writes.
   bool paints_over(const Pass& pass, unsigned target);
 
 private:

@@ -62,7 +62,7 @@ public:
     if (release != nullptr && unsaved_.erase(release->id) != 0) return;
     const Effects effects = effects_of(step, creations);
     for (const Parts& parts : effects.needs) save(parts.first.id, true);
-    for (const Part& part : effects.erases) save(part.id, parts_of(part.id, creations).size() > 1);
+    for (const Part& part : effects.erases) save(part.id, !is_one_surface(part.id, creations));
     for (const Part& part : effects.changes) save(part.id, true);
     file_.write(step);
   }

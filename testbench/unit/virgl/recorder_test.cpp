@@ -143,6 +143,13 @@ TEST_F(BacklogBench, PaintingOverAWholeTargetErasesItUnlessSomethingShowsThrough
   EXPECT_THAT(drawn(), ElementsAre(1, 2, 3, 4));
 }
 
+TEST_F(BacklogBench, AMaskedChannelOutlastsThePassesThatPaintOverTheOthers) {
+  Draw no_alpha = red_square(8, 1);
+  no_alpha.state.blend.targets[0].write_mask = 7;
+  for (const Draw& draw : {plain, no_alpha, no_alpha}) add(draw_to({texture}, draw));
+  EXPECT_THAT(drawn(), ElementsAre(0, 2));
+}
+
 TEST_F(BacklogBench, EachLevelAndLayerIsErasedAndNeededAlone) {
   const CreateImage array{9, DTEXL_IMAGE_2D_ARRAY, DTEXL_FORMAT_RGBA8, 8, 8, 2, 2};
   creations.emplace(array.id, array);
