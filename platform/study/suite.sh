@@ -17,9 +17,10 @@ workloads=(
 stk-hacienda() { supertuxkart hacienda; }
 stk-cocoa-temple() { supertuxkart cocoa_temple; }
 stk-forward() { opengl=3.3 supertuxkart hacienda --disable-dynamic-lights; }
+# Not --enable-ibl: its reflections read the frame before, so all 900 would have to be drawn.
 stk-advanced() {
   opengl=3.3 supertuxkart hacienda --enable-dynamic-lights --shadows=512 --enable-ssao --enable-bloom \
-    --enable-glow --enable-light-shaft --enable-mlaa --enable-ibl --enable-dof
+    --enable-glow --enable-light-shaft --enable-mlaa --enable-dof
 }
 openarena-gl1() { openarena 500 opengl1; }
 openarena-glsl() { openarena 100 opengl2; } # Early, because every frame on the way has to be drawn.
