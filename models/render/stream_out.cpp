@@ -26,6 +26,15 @@ std::vector<Column> columns_of(const DecodedDraw& draw, const OutputTable& verti
   return columns;
 }
 
+/// A triangle is turned so that the same vertex provokes when it is drawn from the buffer.
+std::uint32_t slot_of(const Corners& primitive, unsigned corners, unsigned corner, const Pipeline& pipeline) {
+  if (corners < 3) return primitive.slots[corner];
+  const unsigned wanted = pipeline.has(DTEXL_RASTER_FIRST_PROVOKES) ? 0 : 2;
+  if (primitive.slots[wanted] == primitive.provoking) return primitive.slots[corner];
+  const auto provoking = std::ranges::find(primitive.slots, primitive.provoking) - primitive.slots.begin();
+  return primitive.slots[(corner + provoking + 3 - wanted) % 3];
+}
+
 void write(Address address, float value, GeometryRecord& record) {
   if (record.streamed.empty() || record.streamed.back().end() != address)
     record.streamed.push_back({address, 0});
@@ -54,7 +63,7 @@ void stream_out(const DecodedDraw& draw, const OutputTable& vertices, std::span<
     const std::uint32_t stride = extras.raw.stream_buffers[b].stride;
     const std::vector<Column> columns = columns_of(draw, vertices, b);
     for (std::uint64_t i = 0; i < fitting * corners; ++i) {
-      const std::uint32_t slot = primitives[i / corners].slots[i % corners];
+      const std::uint32_t slot = slot_of(primitives[i / corners], corners, i % corners, *draw.pipeline);
       for (const auto& [offset, values] : columns)
         write(starts[b] + i * stride + offset, values != nullptr ? values[slot] : 0, record);
       if (record.streamed_bytes.size() + record.streamed.size() * sizeof(AddressRange) >

@@ -31,6 +31,7 @@ constexpr Named<Semantic> semantics[] = {
     {"FOG", Semantic::fog},
     {"PSIZE", Semantic::point_size},
     {"GENERIC", Semantic::generic},
+    {"PATCH", Semantic::generic},  // what Mesa calls those past the first 32
     {"TEXCOORD", Semantic::texcoord},
     {"PCOORD", Semantic::point_coord},
     {"FACE", Semantic::face},
@@ -259,8 +260,9 @@ Port Parser::port_attributes(File file, Range registers) {
     const std::string_view name = in_.word("an attribute");
     if (const auto semantic = look_up(semantics, name); semantic && port.semantic == Semantic::none) {
       port.semantic = *semantic;
+      if (name == "PATCH") port.index = 32;
       if (!in_.accept("[")) continue;
-      port.index = in_.integer("a semantic's index", 0, UINT16_MAX);
+      port.index += in_.integer("a semantic's index", 0, UINT16_MAX);
       in_.expect("]");
     } else if (const auto interpolation = look_up(interpolations, name)) {
       port.interpolation = *interpolation;

@@ -158,7 +158,8 @@ Register Parser::register_operand() {
 void Parser::choose_corner(Register& r) {
   if (in_.accept("(")) array_number();
   const unsigned corners = assembly_.program.shape.input_corners;
-  const Index number = index();
+  // The primitive's number belongs to no corner, and has one index.
+  const Index number = in_.peek("[") ? index() : std::exchange(r.index, {});
   if (number.indirect || static_cast<unsigned>(number.offset) >= max_ports)
     in_.fail("the second index of a geometry program's input must be a number below {}", max_ports);
   const unsigned first = number.offset * corners;

@@ -323,7 +323,7 @@ TEST_F(DriverBench, MalformedPassesAreRefusedAndLeaveNoTrace) {
   expect_draw_refused([](Draw& d) { d.assembly.index_bytes = 2, d.indices = {buffer, 250}; }, "8 bytes");
   expect_draw_refused([](Draw& d) { d.state.raster.cull = 4; }, "raster.cull is 4");
   expect_draw_refused([](Draw& d) { d.attributes[0].format.components = 5; }, "attribute.components is 5");
-  expect_draw_refused([](Draw& d) { d.assembly.topology = 10; }, "assembly.topology is 10");
+  expect_draw_refused([](Draw& d) { d.assembly.topology = 14; }, "assembly.topology is 14");
   EXPECT_EQ(run({red_square(8, 1)}).draws.size(), 1);
 }
 

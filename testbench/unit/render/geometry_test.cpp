@@ -92,6 +92,12 @@ TEST_F(Streams, AStripIsWrittenAsTrianglesThatAllTurnTheSameWay) {
               ElementsAre(0, 1, 2, 2, 1, 3, -1));
 }
 
+TEST_F(Streams, AFanKeepsItsProvokingVertexFirst) {
+  Draw fan = scene.draw(DTEXL_TRIANGLE_FAN, numbered(4));
+  fan.state.raster.flags |= DTEXL_RASTER_FIRST_PROVOKES;
+  EXPECT_THAT(stream_alone(fan, 6), ElementsAre(1, 2, 0, 2, 3, 0));
+}
+
 TEST_F(Streams, ALaterDrawAppendsUntilAPrimitiveDoesNotFitEveryBuffer) {
   Draw lines = scene.draw(DTEXL_LINES, numbered(4));
   stream(lines, 8);
@@ -144,8 +150,8 @@ TEST_F(Streams, ACutStartsANewStripAndVerticesPastTheMostAreDropped) {
 
 TEST_F(Streams, PrimitivesKeepTheirNumbersAndOrderAcrossBatchesAndWaitForTheirVertices) {
   Draw draw = scene.draw(DTEXL_POINTS, numbered(600));
-  draw.geometry = {
-      scene.program(geometry_program("POINTS", "POINTS", 1, R"(AND TEMP[0].x, SV[0].xxxx, IMM[0].yyyy
+  draw.geometry = {scene.program(geometry_program("POINTS", "POINTS", 1, R"(DCL IN[][2], PRIM_ID
+AND TEMP[0].x, IN[2].xxxx, IMM[0].yyyy
 U2F OUT[1].x, SV[0].xxxx
 UIF TEMP[0].xxxx
   EMIT IMM[0].xxxx
