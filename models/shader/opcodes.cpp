@@ -28,6 +28,16 @@ Value integer_multiply_add(Builder& b, const Sources& s, unsigned c) {
   return b(int_add, b(int_multiply, s(0, c), s(1, c)), s(2, c));
 }
 
+Value reversed_bits(Builder& b, const Sources& s, unsigned c) {
+  Value bits = s(0, c);
+  for (std::uint32_t width = 16, mask = 0xffff; width != 0; width /= 2, mask ^= mask << width) {
+    const Value low = b(bit_and, bits, b.literal(mask));
+    bits = b(bit_or, b(shift_left, low, b.literal(width)),
+             b(uint_shift_right, b(bit_xor, bits, low), b.literal(width)));
+  }
+  return bits;
+}
+
 Value lighting(Builder& b, const Sources& s, unsigned c) {
   if (c == x || c == w) return one;
   if (c == y) return b(max, s(0, x), zero);
@@ -160,6 +170,7 @@ constexpr auto opcodes = std::array{
     each("SHL", 2, shift_left, integers),
     each("ISHR", 2, int_shift_right, integers),
     each("USHR", 2, uint_shift_right, integers),
+    each("BREV", 1, reversed_bits, integers),
     each("INEG", 1, int_negate, integers),
     each("IABS", 1, int_absolute, integers),
     each("ISSG", 1, int_sign, integers),

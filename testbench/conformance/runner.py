@@ -34,7 +34,7 @@ FOREIGN_VARIABLE = re.compile(r"MESA_|GALLIUM_|LIBGL_|EGL_|PIGLIT_|VIRGL_|(WAYLA
 @dataclass(frozen=True)
 class Gpu:
     name: str
-    launcher: Callable[[str, bool], tuple[str, ...]]  # Goes before a test of this OpenGL, with a window or not.
+    launcher: Callable[[str, bool], tuple[str, ...]]  # For an OpenGL version, and a window or none.
 
 
 def softpipe() -> Gpu:

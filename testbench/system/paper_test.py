@@ -70,7 +70,8 @@ class PaperScript(unittest.TestCase):
         return paper("--no-run", "-o", self.out).stdout
 
     def test_the_studies_use_the_whole_suite(self) -> None:
-        listed = tomllib.loads((ROOT / "configs/studies/paper-headline.toml").read_text())["workloads"]
+        studies = [ROOT / f"configs/studies/paper-{name}.toml" for name in ("headline", "modern")]
+        listed = [name for study in studies for name in tomllib.loads(study.read_text())["workloads"]]
         suite = re.findall(
             r"^workloads=\((.*?)\)", (ROOT / "platform/study/suite.sh").read_text(), re.S | re.M
         )
@@ -80,6 +81,7 @@ class PaperScript(unittest.TestCase):
         self.assertEqual((self.out / "paper.md").read_text(encoding="utf-8"), self.summary)
         for title, count in [
             ("The named configs", 6),
+            ("Modern renderers", 2),
             ("Groupings", 10),
             ("Mappings", 10),
             ("Sensitivity", 20),

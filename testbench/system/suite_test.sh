@@ -14,6 +14,7 @@ cat >"the build/dtexl" <<'END'
 #!/usr/bin/env bash
 [[ $* != *armagetronad* ]] || { echo "error: no cycles"; exit 2; }
 {
+  echo "$*"
   env
   echo "account=$(getent passwd $UID | cut -d: -f6)"
   echo "luck=$(od -An -tu4 -N4 /dev/urandom | tr -d ' ')"
@@ -34,7 +35,7 @@ suite || echo "status $?" >>err
 has 'error: no cycles' err
 has 'not captured: armagetron\.' err
 has 'status 1' err
-(($(find captures -name '*.dtx' | wc -l) == 9))
+(($(find captures -name '*.dtx' | wc -l) == 11))
 [[ $(cd captures && echo ./*.log) == ./armagetron.log ]]
 
 # A game has only its own input and its own home, which is gone afterwards.
@@ -44,6 +45,10 @@ home=$(sed -n 's/^HOME=//p' captures/tuxracer.dtx)
 [[ $home == */tuxracer && ! -e $home ]]
 has "^account=$home$" captures/tuxracer.dtx
 has '^luck=0$' captures/openarena-gl1.dtx
+
+has ' --opengl 2.1 ' captures/stk-hacienda.dtx
+has ' --opengl 3.3 ' captures/stk-forward.dtx
+has ' --opengl 3.3 ' captures/stk-advanced.dtx
 
 echo kept >captures/neverball.dtx
 suite neverball

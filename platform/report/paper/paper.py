@@ -40,7 +40,8 @@ def parse_arguments(words: list[str]) -> tuple[argparse.Namespace, list[str]]:
 
 
 def make_missing_captures() -> None:
-    suite = tomllib.loads((STUDIES / "paper-headline.toml").read_text(encoding="utf-8"))["workloads"]
+    studies = [STUDIES / f"paper-{name}.toml" for name in ("headline", "modern")]
+    suite = [capture for study in studies for capture in tomllib.loads(study.read_text("utf-8"))["workloads"]]
     missing = [Path(capture).stem for capture in suite if not (STUDIES / capture).exists()]
     if missing:
         subprocess.run([ROOT / "run", "suite", *missing], stdout=sys.stderr, check=True)

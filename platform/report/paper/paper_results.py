@@ -128,4 +128,7 @@ class Paper:
         self.mappings = Experiment(out, "mappings")
         self.ideals = Experiment(out, "ideals")
         self.sensitivity = Experiment(out, "sensitivity", ("case", "variant"))
-        self.experiments = [self.headline, self.groupings, self.mappings, self.ideals, self.sensitivity]
+        self.modern = Experiment(out, "modern")
+        self.experiments = [
+            self.headline, self.modern, self.groupings, self.mappings, self.ideals, self.sensitivity
+        ]

@@ -45,9 +45,8 @@ def runs(paper: Paper) -> str:
     )
 
 
-def headline(paper: Paper) -> str:
-    study = paper.headline
-    columns = [
+def main_columns(study: Experiment) -> list[Column]:
+    return [
         Column("L2 accesses", study.ratios("dtexl", "l2.accesses"), change),
         Column("Performance", study.speed_ups("dtexl"), change),
         Column("GPU energy", study.ratios("dtexl", "energy.gpu_uj"), change),
@@ -55,6 +54,24 @@ def headline(paper: Paper) -> str:
         Column("Program length", study.values("baseline", Run.program_length), tenths),
         Column("Texels per pixel", study.values("baseline", Run.texels_per_pixel), hundredths),
     ]
+
+
+def modern(paper: Paper) -> str:
+    study = paper.modern
+    columns = [
+        *main_columns(study),
+        Column("Cores busy", study.values("baseline", lambda run: run.core_share("busy")), percent),
+    ]
+    return table(
+        ["Workload", *(column.heading for column in columns)],
+        workload_rows(study, columns)[: len(study.workloads)],
+        "As in the first table. The cores' share is the baseline's.",
+    )
+
+
+def headline(paper: Paper) -> str:
+    study = paper.headline
+    columns = main_columns(study)
     published = [
         "The paper's mean",
         *map(change, (PUBLISHED_L2_ACCESSES, PUBLISHED_SPEED, PUBLISHED_ENERGY)),
@@ -280,6 +297,7 @@ def sensitivity(paper: Paper) -> str:
 SECTIONS: list[tuple[str, Callable[[Paper], str]]] = [
     ("What ran", runs),
     ("The paper's figures beside ours", headline),
+    ("Modern renderers", modern),
     ("The paper's claims", claims),
     ("Caches and memory", memory),
     ("The cores' time", cores),

@@ -140,6 +140,11 @@ TEST(Opcodes, IntegerArithmeticWraps) {
   expect_bits("SHL", 2, [](Args s) { return s.u << s.v % 32; });
   expect_bits("ISHR", 2, [](Args s) { return s.i >> s.v % 32; });
   expect_bits("USHR", 2, [](Args s) { return s.u >> s.v % 32; });
+  expect_bits("BREV", 1, [](Args s) {
+    std::uint32_t reversed = 0;
+    for (unsigned bit = 0; bit < 32; ++bit) reversed = reversed << 1 | (s.u >> bit & 1);
+    return reversed;
+  });
   expect_bits("INEG", 1, [](Args s) { return -s.i; });
   expect_bits("IABS", 1, [](Args s) { return std::abs(s.i); });
   expect_bits("ISSG", 1, [](Args s) { return (s.i > 0) - (s.i < 0); });
