@@ -104,6 +104,12 @@ constexpr Format table[] = {
     {DTEXL_FORMAT_A32F, "A32F", floating, {none, none, none, word0}},
     {DTEXL_FORMAT_L32F, "L32F", floating, {word0, word0, word0}},
     {DTEXL_FORMAT_L32A32F, "L32A32F", floating, {word0, word0, word0, word1}},
+    {DTEXL_FORMAT_A8_SNORM, "A8_SNORM", snorm, {none, none, none, byte0}},
+    {DTEXL_FORMAT_L8_SNORM, "L8_SNORM", snorm, {byte0, byte0, byte0}},
+    {DTEXL_FORMAT_L8A8_SNORM, "L8A8_SNORM", snorm, {byte0, byte0, byte0, byte1}},
+    {DTEXL_FORMAT_A16_SNORM, "A16_SNORM", snorm, {none, none, none, half0}},
+    {DTEXL_FORMAT_L16_SNORM, "L16_SNORM", snorm, {half0, half0, half0}},
+    {DTEXL_FORMAT_L16A16_SNORM, "L16A16_SNORM", snorm, {half0, half0, half0, half1}},
 };
 
 void check_buffer(const dtexl_image& image) {
