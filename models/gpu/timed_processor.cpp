@@ -21,8 +21,15 @@ void TimedProcessor::draw(const PassInfo& pass, AddressRange parameters) {
     control_.wake_fetchers();
   }
   from_flusher.pop(to_memory.now());
-  sleeper.until(
-      [&](Cycle now) { return control_.caches_idle_from() <= now || sleeper.reached(now + 1, now); });
+  sleeper.until([&](Cycle now) {
+    const Cycle idle = control_.caches_idle_from();
+    if (idle != never) return sleeper.reached(idle, now);
+    // Memory has yet to say when it will answer, which it cannot do before the simulation's next event.
+    const Cycle next_event = sc_core::sc_pending_activity()
+                                 ? sleeper.clock().edge_after(sc_core::sc_time_to_pending_activity())
+                                 : now;
+    return sleeper.reached(std::max(next_event, now + 1), now);
+  });
   control_.end_pass();
 }
 
