@@ -17,20 +17,12 @@ ScanOut::ScanOut(const sc_core::sc_module_name& name, const DisplayConfig& confi
   config.check();
 }
 
-std::uint64_t ScanOut::bytes_of(const DisplaySurface& surface) const {
-  return round_up(std::uint64_t{surface.width} * config_.pixel_bits / 8, line_bytes) * surface.height;
-}
-
 void ScanOut::start(const DisplaySurface& surface) {
   if (config_.refresh_hz == 0) return;
-  const std::uint64_t lines = bytes_of(surface) / line_bytes;
+  const std::uint64_t lines = config_.surface_bytes(surface.width, surface.height) / line_bytes;
   const double frame_cycles = clock_mhz_ * 1e6 / config_.refresh_hz;
   if (lines == 0) throw InputError("{} cannot show {}x{} pixels", name(), surface.width, surface.height);
-  if (static_cast<double>(lines) > frame_cycles) {
-    throw InputError(
-        "display.refresh_hz = {} on {}x{} pixels needs more than {} bytes in each cycle of {} MHz; lower it",
-        config_.refresh_hz, surface.width, surface.height, line_bytes, clock_mhz_);
-  }
+  config_.check_rate(surface.width, surface.height, clock_mhz_);
   flip(surface.address);
 
   row_bytes_ = std::uint64_t{surface.width} * config_.pixel_bits / 8;

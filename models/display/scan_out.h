@@ -39,8 +39,7 @@ public:
   ScanOut(const sc_core::sc_module_name& name, const DisplayConfig& config, double clock_mhz,
           CounterRegistry& counters, FrameHandler on_frame = {});
 
-  /// What a surface takes in memory.
-  std::uint64_t bytes_of(const DisplaySurface& surface) const;
+  const DisplayConfig& config() const { return config_; }
 
   /// Scans from the surface's first row, unless the refresh rate is 0.
   /// Throws InputError for a surface that is empty, misaligned, or too much to read at that rate.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include "models/base/parameters.h"
 
 namespace dtexl {
@@ -10,8 +12,13 @@ struct DisplayConfig {
   unsigned fifo_kib = 8;
 
   void describe(ParameterVisitor& v);
-  /// Throws ConfigConflict.
+  /// What a surface takes in memory.
+  std::uint64_t surface_bytes(unsigned width, unsigned height) const;
+
+  // Each throws ConfigConflict.
   void check() const;
+  void check_rate(unsigned width, unsigned height, double clock_mhz) const;
+  void check_room(unsigned width, unsigned height, std::uint64_t memory_bytes) const;
 };
 
 }  // namespace dtexl

@@ -29,7 +29,7 @@ std::string run_folder(const RunPlan& plan) {
   const std::string& name = plan.workload.name;
   const auto [tiles, draws, l2, timeline] = plan.logs;
   const std::string outputs = fmt::format("{} {} {} {} {}", static_cast<int>(plan.images),
-                                          static_cast<int>(tiles), draws, l2, timeline);
+                                          static_cast<int>(tiles.value()), draws, l2, timeline);
   const std::string identity =
       fmt::format("{}\n{}\n{}\n{}\n{}\n{}", name, plan.workload.hash, plan.frames.played.text(),
                   plan.frames.warmup, outputs, format_config(plan.config));

@@ -24,12 +24,9 @@ DisplayLoad::DisplayLoad(const sc_core::sc_module_name& name, Gpu& gpu, tlm::tlm
 }
 
 void DisplayLoad::show(unsigned width, unsigned height, std::uint64_t memory_bytes) {
-  const std::uint64_t bytes = scan_out_.bytes_of({0, width, height});
-  if (bytes > memory_bytes) {
-    throw InputError("the display's {}x{} surface takes {} MiB, and DRAM has {}; raise dram.size_mib", width,
-                     height, divide_up(bytes, 1 << 20), memory_bytes >> 20);
-  }
-  scan_out_.start({memory_bytes - bytes, width, height});
+  const DisplayConfig& config = scan_out_.config();
+  config.check_room(width, height, memory_bytes);
+  scan_out_.start({memory_bytes - config.surface_bytes(width, height), width, height});
   scan_out_.stop();
 }
 

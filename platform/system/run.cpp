@@ -36,15 +36,31 @@ void blame_input(const WorkloadInfo& workload, std::string_view place, auto&& ac
   }
 }
 
-void check_for_sprite_engine(const WorkloadInfo& workload, const RunRequest& request) {
-  if (workload.name != nes::workload_name) {
-    throw InputError(R"({} needs a GPU, but system.device is "sprite-engine", which runs only {})",
-                     workload.name, nes::workload_name);
+/// Refuses a log that was asked for and that this machine cannot give.
+LogChoice plan_logs(LogChoice logs, const Config& config) {
+  const bool asks_for_tiles = logs.tiles.value_or(FrameChoice::none) != FrameChoice::none;
+  const bool asks_for_any = asks_for_tiles || logs.draws || logs.l2 || logs.timeline;
+  if (config.system.device == DeviceKind::sprite_engine) {
+    if (asks_for_any) {
+      throw InputError(
+          R"(system.device is "sprite-engine", which has no draws, L2, timeline or GPU tiles to log; )"
+          "ask for none, or run on the GPU");
+    }
+  } else if (config.gpu.gpu.timing == TimingMode::loose) {
+    if (asks_for_any) {
+      throw InputError(
+          R"(gpu.timing is "loose", which gives no logs; ask for none, or set it to "approximate")");
+    }
+  } else if (!config.gpu.is_tiled()) {
+    if (asks_for_tiles) {
+      throw InputError(R"(gpu.architecture is "immediate", which has no tiles to log; )"
+                       "leave out --tiles, and use --draws or --timeline");
+    }
+  } else if (!logs.tiles) {
+    logs.tiles = FrameChoice::last;
   }
-  if (request.logs.draws || request.logs.l2 || request.logs.timeline) {
-    throw InputError(R"(system.device is "sprite-engine", which has no draws, L2 or timeline to log; )"
-                     "ask for none, or run on the GPU");
-  }
+  logs.tiles = logs.tiles.value_or(FrameChoice::none);
+  return logs;
 }
 
 }  // namespace
@@ -69,23 +85,16 @@ std::unique_ptr<Workload> open_workload(const RunRequest& request, const Config&
 }
 
 RunPlan make_plan(const WorkloadInfo& workload, const RunRequest& request, Config config) {
-  auto logs = request.logs;
-  if (config.system.device == DeviceKind::sprite_engine) {
-    check_for_sprite_engine(workload, request);
-    logs = {.tiles = FrameChoice::none};
-  }
-  // A loosely timed GPU refuses every log, so the one that is written by default is left out.
-  if (config.gpu.gpu.timing == TimingMode::loose && logs.tiles == FrameChoice::last)
-    logs.tiles = FrameChoice::none;
-  if (config.system.device == DeviceKind::gpu && !config.gpu.is_tiled()) {
-    if (logs.tiles == FrameChoice::all) {
-      throw InputError(
-          R"(gpu.architecture is "immediate", which has no tiles to log; use --draws or --timeline)");
-    }
-    logs.tiles = FrameChoice::none;
-  }
   config.screen = {workload.width, workload.height};
-  return {workload, config, plan_frames(workload, request.frames, request.warmup), request.images, logs};
+  if (config.system.device == DeviceKind::gpu) {
+    config.display.check_rate(workload.width, workload.height, config.gpu.gpu.clock_mhz);
+    config.display.check_room(workload.width, workload.height, config.dram.size_mib * mib);
+  } else if (workload.name != nes::workload_name) {
+    throw InputError(R"({} needs a GPU, but system.device is "sprite-engine", which runs only {})",
+                     workload.name, nes::workload_name);
+  }
+  return {workload, config, plan_frames(workload, request.frames, request.warmup), request.images,
+          plan_logs(request.logs, config)};
 }
 
 WorkloadRun::WorkloadRun(const RunRequest& request, const Config& config)

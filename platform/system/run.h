@@ -24,7 +24,7 @@ using Images = FrameChoice;
 
 /// The files that show a timed run's insides. Those that are switches cover every frame.
 struct LogChoice {
-  FrameChoice tiles = FrameChoice::last;
+  std::optional<FrameChoice> tiles;  ///< Left open, it is the last frame if the machine has tiles to log.
   bool draws = false;
   bool l2 = false;
   bool timeline = false;
@@ -49,7 +49,7 @@ struct RunPlan {
   LogChoice logs;
 };
 
-/// Throws InputError if the workload lacks the frames.
+/// Throws InputError if the workload lacks the frames, or the machine cannot run it or give the logs.
 RunPlan make_plan(const WorkloadInfo& workload, const RunRequest& request, Config config);
 
 enum class Timing { timed, pixels_only };

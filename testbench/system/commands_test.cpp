@@ -222,6 +222,14 @@ TEST_F(CommandLine, CompareRefusesItsLastVariantOrWorkloadBeforeTheFirstRun) {
   EXPECT_THAT(refusal({"compare", "builtin:fill", "missing.glb"}), HasSubstr("missing.glb"));
 }
 
+TEST_F(CommandLine, ADisplayThatCannotShowTheWorkloadIsRefusedBeforeTheRun) {
+  EXPECT_THAT(refusal({"simulate", "builtin:fill", "--set=display.refresh_hz=60", "--set=gpu.clock_mhz=5"}),
+              HasSubstr("on 1960x768 pixels needs more than 64 bytes in each cycle"));
+  EXPECT_THAT(refusal({"simulate", "builtin:fill", "--set=display.refresh_hz=1", "--set=screen.height=2200",
+                       "--set=dram.size_mib=16", "--set=tile.parameter_buffer_mib=1"}),
+              HasSubstr("surface takes 17 MiB"));
+}
+
 TEST_F(CommandLine, CompareWarnsOfVariantsThatChangeTheWork) {
   folder.write("deep.toml", "workload.layers = 5\nl1.size_kib = 32\n");
   Words words =

@@ -187,9 +187,18 @@ TEST_F(LogOptions, AFailedRunLeavesNoLogOfItsOwnOrOfAnEarlierRun) {
   EXPECT_THAT(folder.names("run"), ElementsAre("config.toml"));
 }
 
+TEST_F(CommandLine, ALogThatTheMachineLacksIsRefusedAndNotDropped) {
+  for (const std::string machine :
+       {"gpu.architecture=immediate", "gpu.timing=loose", "system.device=sprite-engine"}) {
+    const Words run{"simulate", "builtin:nes", "--frames", "0", "--set", machine};
+    for (const char* frames : {"last", "all"})
+      EXPECT_THAT(refusal(run + Words{"--tiles", frames}), HasSubstr(machine.substr(0, machine.find('='))));
+    succeed(run + Words{"--tiles", "none"});
+  }
+}
+
 TEST_F(CommandLine, ImmediateModeHasEveryLogButThatOfTiles) {
   const Words run = Words{"simulate", "builtin:fill", "-c", "immediate"} + two_frames();
-  EXPECT_THAT(refusal(run + Words{"--tiles", "all"}), HasSubstr("has no tiles"));
   succeed(run + Words{"-o", "run", "--warmup", "0", "--draws", "--l2-log", "--timeline"});
   EXPECT_THAT(folder.names("run"), Not(Contains("tiles.csv")));
   const Json totals = Json::parse(folder.read("run/results.json")).at("totals");
