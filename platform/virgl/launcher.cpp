@@ -1,9 +1,11 @@
 #include "platform/virgl/launcher.h"
 
+#include <sys/wait.h>
 #include <termios.h>
 
 #include <chrono>
 
+#include "models/base/log.h"
 #include "platform/preload/clock.h"
 #include "platform/virgl/caps.h"
 #include "platform/virgl/server.h"
@@ -142,12 +144,18 @@ Ending Launcher::run(Backend& backend) {
     status = processes.collect(program);
   }
   processes.kill_all();
-  if (deadline) return {128 + stopped_by, true, server.ever_connected(), screen.batcher.frames()};
+  if (deadline) {
+    log_warning(fmt::format("stopped by {}", signal_text(stopped_by)));
+    return {128 + stopped_by, true, server.ever_connected(), screen.batcher.frames()};
+  }
+  if (status && WIFSIGNALED(*status))
+    log_warning(fmt::format(R"("{}" was ended by {})", options_.command[0], signal_text(WTERMSIG(*status))));
 
   while (!backend.finished() && server.serve(-1, 0)) {
   }
   if (status == 0 && !backend.finished() && server.truncated()) throw InputError(*server.truncated());
-  return {status.value_or(0), stopped_by != 0, server.ever_connected(), screen.batcher.frames()};
+  return {shell_status(status.value_or(0)), stopped_by != 0, server.ever_connected(),
+          screen.batcher.frames()};
 }
 
 std::string Launcher::never_connected() const {

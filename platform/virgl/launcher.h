@@ -27,10 +27,11 @@ struct Ending {
 };
 
 /// Runs an OpenGL program with a backend as its GPU. Make it before the backend: it takes over the signals
-/// that would stop us, so that whatever is made after it gets to clean up.
+/// that would stop us, so that whatever is made after it gets to clean up. It forks, so make it before
+/// any thread or output too.
 class Launcher {
 public:
-  explicit Launcher(LaunchOptions options) : options_(std::move(options)) {}
+  explicit Launcher(LaunchOptions options) : options_(std::move(options)) { go_on_in_child(signals_); }
 
   /// Returns when the program has ended or the backend has finished. It leaves no process or file behind,
   /// even when it throws.

@@ -1,5 +1,6 @@
 #include "platform/virgl/processes.h"
 
+#include <poll.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
@@ -7,6 +8,8 @@
 #include <filesystem>
 #include <fstream>
 #include <sstream>
+
+#include "models/base/log.h"
 
 namespace dtexl::virgl {
 namespace {
@@ -77,6 +80,33 @@ std::optional<Signals::Stop> Signals::take() {
   return std::nullopt;
 }
 
+int shell_status(int wait_status) {
+  return WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : 128 + WTERMSIG(wait_status);
+}
+
+std::string signal_text(int signal) { return fmt::format("signal {} ({})", signal, strsignal(signal)); }
+
+void go_on_in_child(Signals& signals) {
+  Processes orphans(signals);
+  const pid_t parent = getpid();
+  const pid_t child = checked(fork(), "start a process");
+  if (child == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    if (getppid() != parent) raise(SIGTERM);
+    return;
+  }
+  std::optional<int> ending;
+  while (!(ending = orphans.collect(child))) {
+    pollfd signalled{signals.descriptor(), POLLIN};
+    poll(&signalled, 1, -1);
+    while (const std::optional<Signals::Stop> stop = signals.take())
+      if (!stop->from_terminal) kill(child, stop->signal);
+  }
+  orphans.kill_all();
+  if (WIFSIGNALED(*ending)) log_warning("dtexl was ended by " + signal_text(WTERMSIG(*ending)));
+  _exit(shell_status(*ending));
+}
+
 Processes::Processes(const Signals& signals) : signals_(signals), inherited_(children()) {
   checked(prctl(PR_SET_CHILD_SUBREAPER, 1), "adopt orphaned processes");
 }
@@ -129,7 +159,7 @@ std::optional<int> Processes::collect(pid_t pid) {
   std::optional<int> result;
   int status = 0;
   for (pid_t ended = 0; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
-    if (ended == pid) result = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    if (ended == pid) result = status;
     if (ended == server_) server_ = 0;  // Its number may now go to a stranger.
     inherited_.erase(ended);
   }

@@ -40,6 +40,16 @@ private:
   Descriptor descriptor_;
 };
 
+/// As a shell gives it: the exit status in a wait status, or 128 plus the signal.
+int shell_status(int wait_status);
+
+/// Such as "signal 11 (Segmentation fault)".
+std::string signal_text(int signal);
+
+/// Forks, and returns only in the child. The parent passes on requests to stop, and ends with the child's
+/// status. So whichever of the two is killed outright, the other is left to end all that the child started.
+void go_on_in_child(Signals& signals);
+
 /// Starts programs, and at its end kills them with all that they started. It adopts their orphans instead of
 /// giving them a process group, which would cut them off from the terminal.
 class Processes {
@@ -54,7 +64,7 @@ public:
   /// and inherits `shared`.
   void start_server(const std::vector<std::string>& command, const Descriptor& log, const Descriptor& shared);
 
-  /// Collects those that have ended. Returns the status of `pid` if it is one, or 128 plus its signal.
+  /// Collects those that have ended. Returns the wait status of `pid` if it is one.
   std::optional<int> collect(pid_t pid);
 
   void kill_all();

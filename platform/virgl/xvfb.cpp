@@ -18,7 +18,7 @@ void write_cookie(const std::filesystem::path& file) {
   stream << "\xff\xff";
   for (const std::string& field : {std::string(), std::string(), std::string("MIT-MAGIC-COOKIE-1"), cookie})
     stream << '\0' << static_cast<char>(field.size()) << field;
-  if (!stream.flush()) throw Error("cannot write {}", file.string());
+  if (!stream.flush()) throw Error("cannot write {}: {}", file.string(), std::strerror(errno));
 }
 
 /// Empty if the writer ends, or stays silent for too long.

@@ -169,6 +169,31 @@ TEST_F(OpenGl, ASignalEndsEvenAProgramThatIgnoresIt) {
   EXPECT_FALSE(alive("pid"));
 }
 
+TEST_F(OpenGl, NoProcessIsLeftWhicheverOfOursIsKilledOutright) {
+  const std::string start = "setsid sleep 300 & echo $! >pid; ";
+  const Outcome outcome = shell(start + R"(rm -r "${VTEST_SOCKET_NAME%/*}"; kill -KILL $PPID; wait)");
+  EXPECT_EQ(outcome.status, 128 + SIGKILL);
+  EXPECT_THAT(outcome.err, HasSubstr("dtexl was ended by signal 9"));
+  EXPECT_FALSE(alive("pid"));
+
+  // The fourth field is the parent's parent, which is the process that the user started.
+  EXPECT_EQ(shell(start + "kill -KILL $(cut -d' ' -f4 /proc/$PPID/stat); wait").status, -SIGKILL);
+  while (!temporary.names().empty()) usleep(10'000);
+  EXPECT_FALSE(alive("pid"));
+}
+
+TEST_F(OpenGl, ACaptureSaysThatItsProgramCrashedOrThatItWasStopped) {
+  const auto capture = [&](const std::string& ending) {
+    return dtexl({"capture", "-o", "a.dtx", "--frames=1-5", "--no-xvfb", "--frame-end=finish", "--", "sh",
+                  "-c", fmt::format("ulimit -c 0; '{}' 3; {}", program, ending)});
+  };
+  EXPECT_THAT(capture("kill -SEGV $$").err,
+              testing::AllOf(HasSubstr("signal 11 (Segmentation fault)"), HasSubstr("were not saved")));
+  EXPECT_THAT(capture("kill -TERM $PPID; exec sleep 300").err,
+              testing::AllOf(HasSubstr("stopped by signal 15"), HasSubstr("a.dtx was not written")));
+  EXPECT_THAT(folder.names(), testing::IsEmpty());
+}
+
 TEST_F(OpenGl, ACaptureWithABadProgramIsBadInputWhicheverLayerFindsIt) {
   constexpr ResourceId window = 1, bad_program = 2;
   CaptureWriter writer(folder.path() / "a.dtx");
