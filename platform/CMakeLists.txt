@@ -25,7 +25,7 @@ dtexl_folder(virgl PUBLIC dtexl_driver)
 target_link_libraries(dtexl_virgl PRIVATE Boost::headers)
 include(preload/preload.cmake)
 
-dtexl_folder(study PUBLIC dtexl_system PRIVATE tomlplusplus::tomlplusplus PkgConfig::XXHASH)
+dtexl_folder(study PUBLIC dtexl_system PRIVATE tomlplusplus::tomlplusplus PkgConfig::XXHASH Boost::headers)
 
 find_package(PNG REQUIRED)
 dtexl_folder(report PUBLIC dtexl_study PRIVATE nlohmann_json::nlohmann_json PNG::PNG)

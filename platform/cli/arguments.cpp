@@ -1,6 +1,7 @@
 #include "platform/cli/arguments.h"
 
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
 #include <sstream>
@@ -82,6 +83,18 @@ std::optional<unsigned> Arguments::number(const Option& option, unsigned min, un
                      max);
   }
   return parsed;
+}
+
+std::size_t Arguments::index_of_choice(const Option& option) const {
+  const std::string& text = values_.at(option.name).back();
+  std::istringstream names{std::string(option.value)};
+  std::string listed;
+  std::size_t index = 0;
+  for (std::string name; std::getline(names, name, '|'); ++index) {
+    if (boost::iequals(trim(text), name)) return index;
+    listed.append(index == 0 ? "" : names.eof() ? " or " : ", ").append(name);
+  }
+  throw InputError(R"(--{} cannot be "{}"; it takes {})", option.name, text, listed);
 }
 
 std::string format_options(const Options& options) {

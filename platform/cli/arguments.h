@@ -29,11 +29,19 @@ public:
   std::vector<std::string> values(const Option& option) const;
   /// Throws InputError unless the value is a whole number from `min` to `max`.
   std::optional<unsigned> number(const Option& option, unsigned min, unsigned max) const;
+  /// For an option whose `value` lists names, as "none|last|all" does, in the order of the enumeration's.
+  /// Letter case is ignored. Throws InputError for any other name.
+  template <class Enum>
+  std::optional<Enum> choice(const Option& option) const {
+    return has(option) ? std::optional(static_cast<Enum>(index_of_choice(option))) : std::nullopt;
+  }
 
   /// The words that belong to no option, and all those after "--", untouched.
   const std::vector<std::string>& operands() const { return operands_; }
 
 private:
+  std::size_t index_of_choice(const Option& option) const;
+
   std::map<std::string_view, std::vector<std::string>> values_;
   std::vector<std::string> operands_;
 };

@@ -1,3 +1,4 @@
+#include <boost/algorithm/string/predicate.hpp>
 #include <filesystem>
 
 #include "models/base/log.h"
@@ -15,7 +16,8 @@ constexpr Option replace_option{"force", 0, "", "Replace that file if it exists.
 
 std::filesystem::path read_file(const Arguments& arguments) {
   std::filesystem::path file = arguments.value(file_option).value_or("");
-  if (file.extension() != ".dtx") throw InputError("capture needs -o FILE.dtx, a name that ends in .dtx");
+  if (!boost::iequals(file.extension().string(), ".dtx"))
+    throw InputError("capture needs -o FILE.dtx, a name that ends in .dtx");
   std::error_code ignored;  // The writer says why a path is out of reach.
   if (std::filesystem::is_directory(file, ignored))
     throw InputError("{} is a folder; choose another name", file.string());
@@ -37,7 +39,10 @@ int capture(const Arguments& arguments) {
   backend.finish();
 
   if (!recorder.finished()) {
-    if (ending.interrupted && ending.status != 0) return ending.status;
+    if (ending.interrupted && ending.status != 0) {
+      log_warning(fmt::format("{} was not written", file.string()));
+      return ending.status;
+    }
     if (!ending.connected)
       throw InputError("{}; its exit status was {}", launcher.never_connected(), ending.status);
     if (ending.status != 0) log_warning(fmt::format("the program's exit status was {}", ending.status));

@@ -3,6 +3,7 @@
 #include "platform/cli/progress_bar.h"
 #include "platform/cli/run_options.h"
 #include "platform/cli/single_run.h"
+#include "platform/cli/stops.h"
 #include "platform/report/comparison_report.h"
 #include "platform/report/html_report.h"
 #include "platform/report/output_folder.h"
@@ -64,6 +65,7 @@ void print_places(const Comparison& comparison, const fs::path& out) {
 }
 
 int compare(const Arguments& arguments) {
+  announce_stops("only the runs that have a results.json are finished");
   const unsigned threads = read_threads(arguments);
   Comparison comparison = read_comparison(arguments);
   const fs::path out = open_output(arguments, "compare", run_folders(comparison));
@@ -78,9 +80,10 @@ int compare(const Arguments& arguments) {
     }
   }
   write_whole_file(out / summary_file, format_summary(comparison));
+  const fs::path report = write_report(out, manifest_of(comparison));  // before printing, which can fail
   fmt::print("{}", format_comparison(comparison));
   print_places(comparison, out);
-  fmt::print("The report is {}\n", write_report(out, manifest_of(comparison)).string());
+  fmt::print("The report is {}\n", report.string());
   return 0;
 }
 

@@ -1,3 +1,5 @@
+#include <boost/algorithm/string/predicate.hpp>
+
 #include "models/base/suggest.h"
 #include "platform/cli/command.h"
 #include "platform/report/table.h"
@@ -91,7 +93,7 @@ int list(const Arguments& arguments) {
   std::vector<std::string> names;
   for (const Topic& topic : topics) {
     names.emplace_back(topic.name);
-    if (topic.name != name) continue;
+    if (!boost::iequals(topic.name, name)) continue;
     fmt::print("{}", arguments.has(markdown_option) ? page(topic) : format_text(topic.table()));
     return 0;
   }

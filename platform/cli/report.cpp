@@ -1,10 +1,12 @@
 #include "platform/cli/command.h"
+#include "platform/cli/stops.h"
 #include "platform/report/html_report.h"
 
 namespace dtexl {
 namespace {
 
 int report(const Arguments& arguments) {
+  announce_stops("no report was written");
   fmt::print("The report is {}\n", write_report(arguments.operands().front()).string());
   return 0;
 }

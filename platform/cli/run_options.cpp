@@ -21,8 +21,9 @@ constexpr Option warmup_option{
     "warmup", 0, "N",
     "The first N frames run but stay out of the totals. Default: 1, or 0 for a single frame."};
 constexpr Option images_option{"images", 0, "none|last|all", "Which frames to save. Default: last."};
-constexpr Option tiles_option{"tiles", 0, "none|last|all",
-                              "Which frames tiles.csv covers: a row for each tile. Default: last."};
+constexpr Option tiles_option{
+    "tiles", 0, "none|last|all",
+    "Which frames tiles.csv covers: a row for each tile. Default: last, if there are tiles."};
 constexpr Option draws_option{"draws", 0, "", "Write draws.csv: a row for each draw."};
 constexpr Option l2_log_option{"l2-log", 0, "", "Write l2.csv: a row for each L2 access."};
 constexpr Option timeline_option{"timeline", 0, "",
@@ -60,16 +61,8 @@ CameraChoice read_camera(const Arguments& arguments) {
   return camera;
 }
 
-FrameChoice read_frame_choice(const Arguments& arguments, const Option& option) {
-  const std::string text = arguments.value(option).value_or("last");
-  if (text == "none") return FrameChoice::none;
-  if (text == "last") return FrameChoice::last;
-  if (text == "all") return FrameChoice::all;
-  throw InputError(R"(--{} cannot be "{}"; it takes none, last or all)", option.name, text);
-}
-
 LogChoice read_logs(const Arguments& arguments) {
-  return {read_frame_choice(arguments, tiles_option), arguments.has(draws_option),
+  return {arguments.choice<FrameChoice>(tiles_option), arguments.has(draws_option),
           arguments.has(l2_log_option), arguments.has(timeline_option)};
 }
 
@@ -121,7 +114,7 @@ RunRequest read_request(const Arguments& arguments, const std::string& workload)
           read_camera(arguments),
           read_frames(arguments),
           arguments.number(warmup_option, 0, max_frames_in_a_run),
-          read_frame_choice(arguments, images_option),
+          arguments.choice<Images>(images_option).value_or(Images::last),
           read_logs(arguments)};
 }
 

@@ -3,11 +3,13 @@
 #include "models/base/log.h"
 #include "platform/cli/progress_bar.h"
 #include "platform/cli/run_options.h"
+#include "platform/cli/stops.h"
 #include "platform/report/run_files.h"
 
 namespace dtexl {
 
 FinishedRun do_single_run(const Arguments& arguments, std::string_view command, Timing timing) {
+  announce_stops("the run is unfinished, and has no results.json");
   const Config config = resolve(read_settings(arguments));
   const unsigned threads = read_threads(arguments);
   WorkloadRun run(read_request(arguments, arguments.operands().front()), config);

@@ -10,6 +10,7 @@
 #include "platform/cli/run_options.h"
 #include "platform/cli/single_run.h"
 #include "platform/cli/slurm_executor.h"
+#include "platform/cli/stops.h"
 #include "platform/cli/study_run.h"
 #include "platform/report/html_report.h"
 #include "platform/report/output_folder.h"
@@ -39,12 +40,10 @@ constexpr Option executor_option{"executor", 0, "local|slurm",
 enum class Executor { local, slurm };
 
 Executor read_executor(const Arguments& arguments) {
-  const std::string name = arguments.value(executor_option).value_or("local");
-  if (name == "slurm") {
+  if (arguments.choice<Executor>(executor_option) == Executor::slurm) {
     read_sbatch_options(arguments);  // for its checks
     return Executor::slurm;
   }
-  if (name != "local") throw InputError(R"(--executor cannot be "{}"; it takes local or slurm)", name);
   if (arguments.has(sbatch_option)) throw InputError("--sbatch is for Slurm; add --executor slurm");
   return Executor::local;
 }
@@ -139,26 +138,56 @@ void complete_runs(StudyBatch& batch, const fs::path& out, Executor executor, co
   run_locally(pending, out, program, read_threads(arguments));
 }
 
-/// Makes the folder, unless it holds the results of another command that are not to be replaced.
-fs::path open_study_output(const Arguments& arguments, const StudyBatch& batch) {
-  fs::path out = arguments.value(study_out_option).value_or("out/" + batch.studies.front().label.folder);
-  if (out.empty()) throw InputError("--out is empty; give it a folder");
-  const std::string file = fs::weakly_canonical(arguments.operands().front()).string();
-  const fs::path owner_file = out / runs_folder / ".study";
-  if (std::string owner; !std::getline(std::ifstream(owner_file), owner, '\0')) {
-    std::vector folders{out, out / runs_folder};
-    for (const Study& study : batch.studies) folders.push_back(summary_folder(batch, study, out));
-    claim_folders(folders, arguments.has(rerun_option));
-  } else if (owner != file && !arguments.has(study_out_option)) {
-    throw InputError(
-        "{0} holds the results of {1}; choose another folder with -o, or replace them with -o {0}",
-        out.string(), owner);
+/// It holds the path of the file whose summary is in the study's folder.
+fs::path owner_file(const StudyBatch& batch, const Study& study, const fs::path& out) {
+  return out / runs_folder / (batch.studies.size() > 1 ? ".study-" + study.label.folder : ".study");
+}
+
+/// From the output folder, so that the two can move together.
+std::string owner_name(const Study& study, const fs::path& out) {
+  return fs::relative(fs::absolute(study.path), fs::absolute(out));
+}
+
+/// Makes the folders, unless one holds the results of another file or command that are not to be replaced.
+void claim_study_folders(const StudyBatch& batch, const fs::path& out, bool replace) {
+  std::vector folders{out / runs_folder};
+  for (const Study& study : batch.studies) {
+    const fs::path folder = summary_folder(batch, study, out);
+    std::string owner;
+    std::getline(std::ifstream(owner_file(batch, study, out)), owner, '\0');
+    if (owner.empty()) {
+      folders.push_back(folder);
+    } else if (!replace && owner != owner_name(study, out) && fs::exists(folder / summary_file)) {
+      throw InputError(
+          "{} is the result of {}; choose another folder with -o, or delete that file to reuse the runs",
+          (folder / summary_file).string(), fs::proximate(out / owner).string());
+    }
   }
-  write_whole_file(owner_file, file);
-  return out;
+  claim_folders(folders, replace);
+}
+
+/// An interrupted study must not leave an earlier one's answer in place.
+void take_over(const StudyBatch& batch, const Study& study, const fs::path& out) {
+  const fs::path folder = summary_folder(batch, study, out);
+  make_writable_folder(folder);
+  for (const std::string_view file : {summary_file, means_file, manifest_file, report_file})
+    fs::remove(folder / file);
+  write_whole_file(owner_file(batch, study, out), owner_name(study, out));
+}
+
+/// Returns what to print.
+std::string write_summary(const StudyBatch& batch, const Study& study, const fs::path& out) {
+  const fs::path folder = summary_folder(batch, study, out);
+  write_whole_file(folder / means_file, format_study_means(study, batch.runs));
+  write_whole_file(folder / summary_file, format_study_summary(study, batch.runs));
+  const fs::path report =
+      write_report(folder, manifest_of(study, batch.runs, out.lexically_relative(folder)));
+  return fmt::format("{}Results are in {}\nThe report is {}\n", format_study(study, batch.runs),
+                     (folder / summary_file).string(), report.string());
 }
 
 int study(const Arguments& arguments) {
+  announce_stops("finished runs are kept, and the same command goes on from them");
   const Executor executor = read_executor(arguments);
   read_threads(arguments);  // for its checks
   StudyBatch batch = read_batch(arguments);
@@ -167,26 +196,19 @@ int study(const Arguments& arguments) {
     fmt::print("{}\n", describe(batch));
     return 0;
   }
-  const fs::path out = open_study_output(arguments, batch);
+  const fs::path out =
+      arguments.value(study_out_option).value_or("out/" + batch.studies.front().label.folder);
+  if (out.empty()) throw InputError("--out is empty; give it a folder");
+  claim_study_folders(batch, out, arguments.has(rerun_option));
   const FolderLock lock(out / runs_folder);
-  for (const Study& study : batch.studies) {
-    // An interrupted study must not leave an earlier one's answer in place.
-    const fs::path folder = summary_folder(batch, study, out);
-    fs::create_directories(folder);
-    for (const std::string_view file : {summary_file, means_file, manifest_file, report_file})
-      fs::remove(folder / file);
-  }
+  claim_study_folders(batch, out, arguments.has(rerun_option));  // again, after any study that we waited for
+  for (const Study& study : batch.studies) take_over(batch, study, out);
 
   complete_runs(batch, out, executor, arguments);
-  for (const Study& study : batch.studies) {
-    const fs::path folder = summary_folder(batch, study, out);
-    write_whole_file(folder / means_file, format_study_means(study, batch.runs));
-    write_whole_file(folder / summary_file, format_study_summary(study, batch.runs));
-    fmt::print("{}Results are in {}\n", format_study(study, batch.runs), (folder / summary_file).string());
-    const Manifest manifest = manifest_of(study, batch.runs, out.lexically_relative(folder));
-    fmt::print("The report is {}\n{}", write_report(folder, manifest).string(),
-               &study == &batch.studies.back() ? "" : "\n");
-  }
+  std::string text;  // printed last, since that can fail
+  for (const Study& study : batch.studies)
+    text += (text.empty() ? "" : "\n") + write_summary(batch, study, out);
+  fmt::print("{}", text);
   const auto failed =
       std::ranges::count_if(batch.runs, [](const StudyRun& run) { return !run.failure.empty(); });
   if (failed == 0) return 0;

@@ -68,7 +68,7 @@ std::vector<std::string> study_run_words(const StudyRun& run, const fs::path& ou
                                          const Arguments& of_study) {
   const std::string& workload = run.request.workload;
   std::vector<std::string> words{
-      workload.starts_with("builtin:") ? workload : fs::absolute(workload).string(),
+      names_builtin(workload) ? workload : fs::absolute(workload).string(),
       "--out=" + fs::absolute(out / run_folder(run.plan)).string(),
       fmt::format("--frames={}-{}", run.plan.frames.played.first, run.plan.frames.played.last),
       fmt::format("--warmup={}", run.plan.frames.warmup)};

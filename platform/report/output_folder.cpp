@@ -67,16 +67,20 @@ fs::path make_new_folder(const fs::path& parent, std::string_view stem) try {
   throw unusable(parent, error.code());
 }
 
+void make_writable_folder(const fs::path& folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error) throw unusable(folder, error);
+  if (access(folder.c_str(), W_OK) != 0) throw unusable(folder, last_error());
+}
+
 void claim_folders(const std::vector<fs::path>& folders, bool overwrite) try {
   const std::vector<fs::path> earlier = earlier_results(folders);
   if (!earlier.empty() && !overwrite) {
     throw InputError(R"("{}" already exists; choose another folder with --out, or replace it with --force)",
                      earlier.front().string());
   }
-  for (const fs::path& folder : folders) {
-    fs::create_directories(folder);
-    if (access(folder.c_str(), W_OK) != 0) throw unusable(folder, last_error());
-  }
+  for (const fs::path& folder : folders) make_writable_folder(folder);
   for (const fs::path& file : earlier) fs::remove(file);
 } catch (const fs::filesystem_error& error) {
   throw unusable(error.path1().empty() ? folders.front() : error.path1(), error.code());

@@ -23,6 +23,9 @@ std::string image_file(unsigned frame);
 /// Makes parent/STEM-N, with the first N that is free. Throws InputError.
 std::filesystem::path make_new_folder(const std::filesystem::path& parent, std::string_view stem);
 
+/// Throws InputError if it cannot be made, or is there and cannot be written to.
+void make_writable_folder(const std::filesystem::path& folder);
+
 /// Makes the folders ready for results. If one holds earlier results, this throws InputError and changes
 /// nothing, unless `overwrite` is set: then it removes those files, and no others.
 void claim_folders(const std::vector<std::filesystem::path>& folders, bool overwrite);

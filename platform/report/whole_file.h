@@ -1,13 +1,14 @@
 #pragma once
 
 #include <filesystem>
-#include <fstream>
 #include <string_view>
 #include <system_error>
 
 namespace dtexl {
 
-/// A file that is written in pieces, and appears whole or not at all. Until `commit` it has a hidden name.
+/// A file that is written in pieces, and appears whole or not at all. Until `commit` it has no name, so that
+/// even a killed process leaves nothing. On a file system that cannot do that, such as NFS, it has a hidden
+/// one.
 class WholeFile {
 public:
   explicit WholeFile(std::filesystem::path path);
@@ -21,11 +22,13 @@ public:
   void commit();
 
 private:
-  void note_failure();
+  /// Takes the result of a system call.
+  void note(long result);
 
   std::filesystem::path path_;
   std::filesystem::path partial_;
-  std::ofstream stream_;
+  int descriptor_;
+  bool nameless_;
   std::error_code failure_;
 };
 

@@ -18,9 +18,7 @@ using Group = std::vector<const Comparison::Variant*>;
 std::vector<Comparison::Variant> resolve_variants(const std::vector<std::string>& sources,
                                                   const Settings& common) {
   std::vector<std::string> names(sources.size());
-  std::ranges::transform(sources, names.begin(), [](const std::string& source) {
-    return std::filesystem::path(source).stem().string();
-  });
+  std::ranges::transform(sources, names.begin(), config_name);
   const std::vector<Label> labels = make_labels(names, sources);
   std::vector<Comparison::Variant> variants;
   for (std::size_t i = 0; i < sources.size(); ++i) {

@@ -2,9 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cctype>
-#include <set>
+#include <map>
 
 namespace dtexl {
 namespace {
@@ -25,9 +24,12 @@ std::string folder_name(std::string_view name) {
   return folder.empty() ? "unnamed" : folder;
 }
 
-std::string claim(std::set<std::string>& taken, const std::string& name) {
+/// Each name that is taken, with the last number that was tried after it.
+using Taken = std::map<std::string, unsigned>;
+
+std::string claim(Taken& taken, const std::string& name) {
   std::string unique = name;
-  for (unsigned n = 2; !taken.insert(unique).second; ++n) unique = fmt::format("{}-{}", name, n);
+  while (!taken.emplace(unique, 1).second) unique = fmt::format("{}-{}", name, ++taken[name]);
   return unique;
 }
 
@@ -35,10 +37,12 @@ std::string claim(std::set<std::string>& taken, const std::string& name) {
 
 std::vector<Label> make_labels(const std::vector<std::string>& names,
                                const std::vector<std::string>& sources) {
-  std::set<std::string> taken_names, taken_folders;
+  std::map<std::string_view, unsigned> uses;
+  for (const std::string& name : names) ++uses[name];
+  Taken taken_names, taken_folders;
   std::vector<Label> labels;
   for (std::size_t i = 0; i < names.size(); ++i) {
-    const bool shared = std::ranges::count(names, names[i]) > 1;
+    const bool shared = uses[names[i]] > 1;
     labels.push_back(
         {claim(taken_names, shared ? sources[i] : names[i]), claim(taken_folders, folder_name(names[i]))});
   }

@@ -103,7 +103,7 @@ public:
       for (const StudyFile::Option& option : *options) refuse_swept(option.set, file);
     }
     refuse_swept(overrides_.settings, file);
-    Study study{label};
+    Study study{label, file.path};
     const std::vector<Config> configs = add_machines(study, file, overrides_.settings);
     study.workloads = workload_names(file, configs.front());
 
@@ -147,7 +147,8 @@ private:
     const RunRequest request{source.workload, overrides_.request.camera, file.frames,
                              file.warmup,     overrides_.request.images, overrides_.request.logs};
     const WorkloadInfo& workload = info(source, config);
-    return {.request = request, .config = config, .plan = at_place(file.frames_place, [&] {
+    at_place(file.frames_place, [&] { return plan_frames(workload, file.frames, file.warmup); });
+    return {.request = request, .config = config, .plan = at_place(file.path, [&] {
                                                     return make_plan(workload, request, config);
                                                   })};
   }

@@ -30,6 +30,7 @@ struct Study {
   };
 
   Label label;
+  std::string path;  ///< Of its file.
   std::vector<std::string> workloads;
   std::vector<std::string> headings;  ///< "variant", "case" if it has cases, and each swept key.
   std::vector<Machine> machines;
@@ -50,8 +51,6 @@ struct StudyOverrides {
   RunRequest request;  ///< All but its workload.
   Settings settings;
 };
-
-inline constexpr std::size_t max_study_points = 20'000;
 
 /// Checks every point, so that a mistake shows before the first run. Throws InputError.
 StudyBatch plan_studies(const std::vector<StudyFile>& files, const StudyOverrides& overrides);

@@ -1,6 +1,7 @@
 #include "platform/study/study_file.h"
 
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 #include <filesystem>
 #include <set>
 
@@ -38,6 +39,10 @@ const toml::array& list_of(const toml::node& node, const std::string& what, std:
   if (list == nullptr || list->empty()) {
     refuse(node, what, fmt::format("a list that is not empty, such as {}", example));
   }
+  if (list->size() > max_study_points) {
+    throw InputError("{}: {} lists {} values, and a study has at most {} points; split it", place_of(node),
+                     what, list->size(), max_study_points);
+  }
   return *list;
 }
 
@@ -62,8 +67,7 @@ std::vector<StudyFile::Source> read_workload_list(const toml::node& node, const 
   std::vector<StudyFile::Source> sources;
   for (const toml::node& item : list_of(node, "workloads", R"(["builtin:city"])")) {
     const std::string name = string_of(item, "a workload");
-    sources.push_back(
-        {name.starts_with("builtin:") ? name : (file.parent_path() / name).string(), place_of(item)});
+    sources.push_back({names_builtin(name) ? name : (file.parent_path() / name).string(), place_of(item)});
   }
   return sources;
 }
@@ -72,7 +76,7 @@ std::vector<StudyFile::Source> read_workload_list(const toml::node& node, const 
 std::vector<StudyFile::Source> read_workloads(const toml::table& study, const fs::path& file) {
   const toml::node& node = workloads_of(study, file);
   const std::string name = node.value_or(std::string());
-  if (!name.ends_with(".toml")) return read_workload_list(node, file);
+  if (!boost::iends_with(name, ".toml")) return read_workload_list(node, file);
   const fs::path other = file.parent_path() / name;
   const toml::table table = at_place(place_of(node), [&] { return load(other); });
   return read_workload_list(workloads_of(table, other), other);
@@ -84,7 +88,7 @@ StudyFile::Option read_option(const toml::node& node, const fs::path& folder) {
   const toml::table* table = node.as_table();
   if (const toml::node* config = table != nullptr ? table->get("config") : &node) {
     const std::string source = string_of(*config, "a config");
-    option.name = fs::path(source).stem();
+    option.name = config_name(source);
     option.from_config = at_place(place_of(*config), [&] { return read_config(source, folder); });
   }
   if (table == nullptr) return option;
@@ -116,7 +120,8 @@ std::vector<Settings> read_sweep(const toml::node& node) {
     Settings& axis = sweep.emplace_back();
     std::set<std::string> seen;
     for (const toml::node& value : list_of(*values, key, "[8, 16, 32]")) {
-      const Setting setting = setting_of(key, value);
+      Setting setting = setting_of(key, value);
+      setting.text = plain_text(setting);
       if (!seen.insert(setting.text).second) {
         throw InputError("{}: the sweep of {} has {} twice; remove one", place_of(value), key, setting.text);
       }
@@ -124,6 +129,18 @@ std::vector<Settings> read_sweep(const toml::node& node) {
     }
   }
   return sweep;
+}
+
+/// In TOML a table runs on to the next, so a line added at the file's end lands in the last one.
+void refuse_strays(const toml::table& study, const std::vector<std::string>& own_keys) {
+  for (const char* name : {"set", "sweep"}) {
+    for (const std::string& key : own_keys) {
+      const toml::node* stray = study[name][key].node();
+      if (stray == nullptr) continue;
+      throw InputError(R"({}: "{}" is under [{}]; move it above the file's first table)", place_of(*stray),
+                       key, name);
+    }
+  }
 }
 
 void read_frames(const toml::table& table, StudyFile& study) {
@@ -143,7 +160,9 @@ void read_frames(const toml::table& table, StudyFile& study) {
 
 StudyFile read_study_file(const std::string& path) {
   const toml::table table = load(path);
-  check_keys(table, {"workloads", "variants", "cases", "frames", "warmup", "set", "sweep"});
+  const std::vector<std::string> keys{"workloads", "variants", "cases", "frames", "warmup", "set", "sweep"};
+  check_keys(table, keys);
+  refuse_strays(table, keys);
   const fs::path folder = fs::path(path).parent_path();
 
   StudyFile study{path, read_workloads(table, path)};

@@ -34,6 +34,8 @@ struct StudyFile {
   std::string frames_place;
 };
 
+inline constexpr std::size_t max_study_points = 20'000;
+
 /// Throws InputError, naming the file and the line.
 StudyFile read_study_file(const std::string& path);
 

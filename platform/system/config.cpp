@@ -27,7 +27,7 @@ public:
 private:
   template <class T>
   void assign(T& value, const Parameter& p) const {
-    if (key(p) == target_) value = std::get<T>(value_);
+    if (target_.ends_with(p.name) && key(p) == target_) value = std::get<T>(value_);
   }
 
   const std::string& target_;

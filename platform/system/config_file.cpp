@@ -1,5 +1,6 @@
 #include "platform/system/config_file.h"
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <sstream>
 
 #include "models/base/suggest.h"
@@ -17,14 +18,25 @@ std::string toml_string(const std::string& text) {
   return quoted.str();
 }
 
+const ShippedConfig* find_shipped(std::string_view source) {
+  for (const ShippedConfig& shipped : shipped_configs()) {
+    if (boost::iequals(shipped.name, trim(source))) return &shipped;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
+std::string config_name(const std::string& source) {
+  const ShippedConfig* shipped = find_shipped(source);
+  return shipped != nullptr ? std::string(shipped->name) : std::filesystem::path(source).stem().string();
+}
+
 Settings read_config(const std::string& source, const std::filesystem::path& folder) {
+  if (const ShippedConfig* shipped = find_shipped(source))
+    return parse_config(shipped->toml, fmt::format("configs/{}.toml", shipped->name));
   std::vector<std::string> names;
-  for (const ShippedConfig& shipped : shipped_configs()) {
-    if (shipped.name == source) return parse_config(shipped.toml, fmt::format("configs/{}.toml", source));
-    names.emplace_back(shipped.name);
-  }
+  for (const ShippedConfig& shipped : shipped_configs()) names.emplace_back(shipped.name);
   const std::string file = folder / source;
   const std::string way_out =
       fmt::format(R"(give a TOML file, or a shipped config such as "{}")", nearest(source, names));

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <boost/algorithm/string/predicate.hpp>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <charconv>
 #include <cmath>
 
@@ -11,12 +11,6 @@
 
 namespace dtexl {
 namespace {
-
-std::string_view trim(std::string_view text) {
-  constexpr std::string_view padding = " \t\"'";
-  text.remove_prefix(std::min(text.find_first_not_of(padding), text.size()));
-  return text.substr(0, text.find_last_not_of(padding) + 1);
-}
 
 std::string nearest_key(const std::string& key, const std::vector<ParameterEntry>& entries) {
   // A key that only lacks its [table], or sits under the wrong one, is far away by edit distance.
@@ -40,7 +34,7 @@ std::string checked_choice(const Setting& setting, const ParameterEntry& entry) 
   std::vector<std::string> names;
   for (const Choice& choice : entry.choices) {
     names.emplace_back(choice.name);
-    if (boost::iequals(setting.text, choice.name)) return names.back();
+    if (plain_text(setting) == choice.name) return names.back();
   }
   throw InputError(R"({}: {} cannot be "{}"; did you mean "{}"? It takes {})", setting.place, entry.key,
                    setting.text, nearest(setting.text, names), entry.range_text());
@@ -59,8 +53,8 @@ double closest_valid(double number, const ParameterEntry& entry) {
 ParameterValue checked_value(const Setting& setting, const ParameterEntry& entry) {
   if (!entry.choices.empty()) return checked_choice(setting, entry);
   if (!setting.number || std::isnan(*setting.number)) {
-    throw InputError(R"({}: {} cannot be "{}"; it takes {}, with no quotes or unit)", setting.place,
-                     entry.key, setting.text, entry.range_text());
+    throw InputError(R"({}: {} cannot be "{}"; it takes {}, with no unit or comma)", setting.place, entry.key,
+                     setting.text, entry.range_text());
   }
   const double valid = closest_valid(*setting.number, entry);
   if (valid != *setting.number) {
@@ -83,6 +77,12 @@ std::string places_of(const std::vector<std::string>& keys, const Settings& sett
 
 }  // namespace
 
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view padding = " \t\r\n\"'";
+  text.remove_prefix(std::min(text.find_first_not_of(padding), text.size()));
+  return text.substr(0, text.find_last_not_of(padding) + 1);
+}
+
 std::optional<double> parse_number(std::string_view text) {
   text = trim(text);
   if (text.starts_with('+')) text.remove_prefix(1);
@@ -93,10 +93,9 @@ std::optional<double> parse_number(std::string_view text) {
 }
 
 std::optional<unsigned> parse_whole_number(std::string_view text, unsigned max) {
-  unsigned number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  if (error != std::errc() || end != text.end() || number > max) return std::nullopt;
-  return number;
+  const double number = parse_number(text).value_or(-1);
+  if (number < 0 || number > max || number != std::floor(number)) return std::nullopt;
+  return static_cast<unsigned>(number);
 }
 
 Setting parse_setting(std::string_view assignment) {
@@ -109,9 +108,14 @@ Setting parse_setting(std::string_view assignment) {
   return {std::string(trim(assignment.substr(0, equals))), std::string(value), parse_number(value), place};
 }
 
+std::string plain_text(const Setting& setting) {
+  if (setting.number) return fmt::format("{}", *setting.number);
+  return names_plugin(setting.text) ? setting.text : boost::to_lower_copy(std::string(trim(setting.text)));
+}
+
 Config resolve(const Settings& settings) {
   Config config;
-  const std::vector<ParameterEntry> entries = list_parameters(config);
+  static const std::vector<ParameterEntry> entries = list_parameters(config);
   for (const Setting& setting : settings) {
     const auto entry = std::ranges::find(entries, setting.key, &ParameterEntry::key);
     if (entry == entries.end()) {

@@ -14,9 +14,35 @@ namespace dtexl {
 namespace {
 
 constexpr std::size_t max_file_bytes = 1 << 20;
-/// Each dot of a key can nest a table. toml++ recurses once for each, and sets no limit of its own.
-constexpr std::ptrdiff_t max_dots = 8192;
+/// Each part of a key nests a table. toml++ recurses once for each, and limits only arrays and inline tables.
+constexpr unsigned max_key_parts = 16;
 constexpr std::size_t max_key_bytes = 256;
+
+/// The place of the last quote of the string that begins at `start`.
+std::size_t end_of_string(std::string_view text, std::size_t start) {
+  const char quote = text[start];
+  const std::string three(3, quote);
+  const std::string_view mark = text.substr(start, text.substr(start, 3) == three ? 3 : 1);
+  std::size_t at = start + mark.size();
+  while (at < text.size() && text.substr(at, mark.size()) != mark)
+    at += quote == '"' && text[at] == '\\' ? 2 : 1;
+  // A string in three quotes can end in one or two of its own.
+  return mark == three ? std::min(text.find_first_not_of(quote, at), text.size()) - 1 : at;
+}
+
+/// Outside strings and comments, only a key can have several dots with no comma or = between them.
+void check_nesting(std::string_view text, const std::string& name) {
+  unsigned parts = 1;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    if (letter == '"' || letter == '\'') at = end_of_string(text, at);
+    if (letter == '#') at = std::min(text.find('\n', at), text.size()) - 1;
+    if (letter == '\n' || letter == ',' || letter == '=') parts = 1;
+    if (letter != '.' || ++parts <= max_key_parts) continue;
+    throw InputError("{}:{}: a key has at most {} parts, as l1.ways has two", name,
+                     std::ranges::count(text.substr(0, at), '\n') + 1, max_key_parts);
+  }
+}
 
 void collect(const toml::table& table, const std::string& prefix, std::vector<TomlEntry>& entries) {
   for (const auto& [part, node] : table) {
@@ -32,6 +58,7 @@ void collect(const toml::table& table, const std::string& prefix, std::vector<To
 
 std::optional<double> number_of(const toml::node& node) {
   if (const auto* integer = node.as_integer()) return static_cast<double>(integer->get());
+  if (const auto* string = node.as_string()) return parse_number(string->get());
   return node.value_exact<double>();
 }
 
@@ -59,10 +86,14 @@ std::string read_toml_text(const std::string& file, const TomlKind& kind, std::s
 }
 
 toml::table parse_toml(std::string_view text, const std::string& name, const TomlKind& kind) {
-  if (text.size() > max_file_bytes || std::ranges::count(text, '.') > max_dots) {
-    throw InputError("{}: too large for a {}, which holds at most {} KiB and {} dots", name, kind.noun,
-                     max_file_bytes >> 10, max_dots);
+  if (text.size() > max_file_bytes) {
+    throw InputError("{}: too large for a {}, which holds at most {} KiB", name, kind.noun,
+                     max_file_bytes >> 10);
   }
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
+    throw InputError("{}: this is UTF-16, and a {} is UTF-8 TOML; save it again as UTF-8", name, kind.noun);
+  }
+  check_nesting(text, name);
   try {
     return toml::parse(text, std::string_view(name));
   } catch (const toml::parse_error& error) {

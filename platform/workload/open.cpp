@@ -35,8 +35,13 @@ std::string nearest_builtin(const std::string& name) {
   return nearest(name, names);
 }
 
+std::string lower_case(std::string text) {
+  for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return text;
+}
+
 std::unique_ptr<Workload> open_builtin(const std::string& name, const WorkloadOptions& options) {
-  const auto* builtin = std::ranges::find(builtins, name, &Builtin::name);
+  const auto* builtin = std::ranges::find(builtins, lower_case(name), &Builtin::name);
   if (builtin == std::end(builtins)) {
     throw InputError(R"(unknown workload "{}"; did you mean "{}"?)", name, nearest_builtin(name));
   }
@@ -44,13 +49,9 @@ std::unique_ptr<Workload> open_builtin(const std::string& name, const WorkloadOp
   return builtin->open(options);
 }
 
-std::string lower_case_extension(const std::filesystem::path& path) {
-  std::string extension = path.extension().string();
-  for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return extension;
-}
-
 }  // namespace
+
+bool names_builtin(const std::string& source) { return lower_case(source).starts_with(builtin_prefix); }
 
 std::vector<Choice> builtin_workloads() {
   std::vector<Choice> choices;
@@ -59,14 +60,14 @@ std::vector<Choice> builtin_workloads() {
 }
 
 std::unique_ptr<Workload> open_workload(const std::string& source, const WorkloadOptions& options) {
-  const std::string extension = lower_case_extension(source);
+  const std::string extension = lower_case(std::filesystem::path(source).extension());
   if (extension == ".gltf" || extension == ".glb") return open_gltf(source, options);
 
   if (options.camera.index || options.camera.placement) {
     throw InputError("{}: only a glTF file has a camera to choose; leave out --camera, --eye and --target",
                      source);
   }
-  if (source.starts_with(builtin_prefix)) return open_builtin(source, options);
+  if (names_builtin(source)) return open_builtin(source, options);
   if (extension == ".dtx") return open_capture(source);
 
   const bool bare_word = extension.empty() && source.find('/') == std::string::npos;

@@ -59,6 +59,9 @@ struct WorkloadOptions {
   CameraChoice camera;
 };
 
+/// Whether it begins with "builtin:", in any letter case, and so is no path.
+bool names_builtin(const std::string& source);
+
 /// Names such as "builtin:city", each with a line on what it is.
 std::vector<Choice> builtin_workloads();
 

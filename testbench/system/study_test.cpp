@@ -232,6 +232,8 @@ TEST_F(StudyCommand, MistakesNameTheirLineBeforeAnythingRuns) {
       {"frames = '4-2'", R"(s.toml:2: frames cannot be "4-2")"},
       {"warmup = -1", R"(s.toml:2: warmup cannot be "-1")"},
       {"frames = 3\nwarmup = 1", "s.toml:2: --warmup 1 leaves nothing"},
+      {"[set]\nl1.ways = 2\nframes = 3", R"(s.toml:4: "frames" is under [set]; move it above)"},
+      {"sweep.texture.layout = ['morton', 'Morton']", "has morton twice"},
       {"set = 3", "s.toml:2: set cannot be"},
       {"[sweep]\nl1.ways = 2", "s.toml:3: l1.ways cannot be"},
       {"[sweep]\ngpu.cores = [2,\n3]", "s.toml:4: gpu.cores cannot be 3"},
@@ -299,14 +301,40 @@ TEST_F(StudyCommand, LeavesAloneAFolderThatMerelyHasRuns) {
   EXPECT_EQ(folder.read("mine/summary.csv"), "mine");
 }
 
-TEST_F(StudyCommand, TwoFilesOfOneNameDoNotShareTheDefaultFolder) {
-  write_study("s.toml", R"(workloads = ["builtin:fill"])");
-  write_study("other/s.toml", R"(workloads = ["builtin:shader"])");
+TEST_F(StudyCommand, AnotherFilesSummaryIsReplacedOnlyWhenAsked) {
+  write_study("s.toml", fill);
+  write_study("other/s.toml", fill_and_shader);
   log_of({"s.toml"});
-  EXPECT_THAT(refusal({"study", "other/s.toml"}), HasSubstr("-o out/s"));
-  EXPECT_THAT(folder.read("out/s/summary.csv"), HasSubstr("builtin:fill"));
-  log_of({"other/s.toml", "-o", "out/s"});
-  EXPECT_THAT(folder.read("out/s/summary.csv"), HasSubstr("builtin:shader"));
+  const std::string first = folder.read("out/s/summary.csv");
+  for (const Words& words : {Words{"study", "other/s.toml"}, Words{"study", "other/s.toml", "-o", "out/s"}})
+    EXPECT_THAT(refusal(words), HasSubstr("out/s/summary.csv is the result of s.toml"));
+  EXPECT_EQ(folder.read("out/s/summary.csv"), first);
+  fs::remove(folder.path() / "out/s/summary.csv");
+  EXPECT_THAT(log_of({"other/s.toml"}), HasSubstr("reusing 2 runs"));
+  log_of({"s.toml", "--force"});
+  EXPECT_EQ(folder.read("out/s/summary.csv"), first);
+}
+
+TEST_F(StudyCommand, GivesTheSameSummaryHoweverItWasSavedOrMoved) {
+  write_study("clean.toml", "workloads = ['builtin:fill']\nframes = '0-1'\nwarmup = 1",
+              "l1.size_kib = [8, 16]\ntexture.layout = ['linear']");
+  folder.write("Année 2/List.TOML", "workloads = ['Builtin:Fill']");
+  write_study("Année 2/s.toml",
+              "\xef\xbb\xbfworkloads = 'List.TOML'\r\n\tvariants = ['Baseline', 'DTexL'] # ours\r\n"
+              "frames = '0 - 1'\r\nwarmup = 1.0\r",
+              "l1.size_kib = [8.0, '16.0']\r\ntexture.layout = ['Linear']");
+  log_of({"clean.toml"});
+  log_of({"Année 2/s.toml", "-o", "Année 2/o", "--executor", "Local", "--images", "LAST", "-j", "2.0"});
+  EXPECT_EQ(folder.read("Année 2/o/summary.csv"), folder.read("out/clean/summary.csv"));
+  fs::rename(folder.path() / "Année 2", folder.path() / "moved");
+  EXPECT_THAT(log_of({"moved/s.toml", "-o", "moved/o"}), HasSubstr("simulating 0"));
+}
+
+TEST_F(StudyCommand, AListLongerThanAnyStudyIsRefusedBeforeItsItemsAreRead) {
+  std::string cases;
+  for (int i = 0; i < 20'001; ++i) cases += "'absent',";
+  write_study("s.toml", fmt::format("{}cases = [{}]", fill, cases));
+  EXPECT_THAT(refusal({"study", "s.toml"}), HasSubstr("s.toml:3: cases lists 20001 values"));
 }
 
 TEST_F(StudyCommand, RefusesASweepThatRepeatsAValueOrUndoesAVariant) {

@@ -71,12 +71,17 @@ TEST(Settings, OfSetMayBeQuotedAsInToml) {
             Barriers::decoupled);
 }
 
+TEST(Settings, OfSetMayComeFromAScriptWithWindowsLineEnds) {
+  EXPECT_EQ(resolve({parse_setting("l1.ways=8.0\r")}).gpu.l1.ways, 8);
+}
+
 TEST(ConfigFile, ReadsTheSameHoweverItWasSaved) {
   const Values expected{{"l1.size_kib", "32"}, {"scheduler.grouping", "cg-square"}};
   for (const char* text : {
            "\xef\xbb\xbf[l1]\r\nsize_kib = 32\r\n[scheduler]\r\ngrouping = \"cg-square\"",
            "\t[ l1 ]\t# larger\n\tsize_kib\t=\t32.0\n\n[scheduler]\ngrouping = 'CG-Square'\n",
            "\"l1.size_kib\" = 32\nscheduler.grouping = \"cg-square\"\n",
+           "l1.size_kib = '32'\nscheduler.grouping = ' cg-square '\n",
            "l1 = {size_kib = 0x20}\nscheduler = {grouping = \"cg-square\"}\n",
        }) {
     EXPECT_EQ(changes_from_defaults(from_toml(text)), expected) << text;
@@ -106,7 +111,7 @@ TEST(ConfigFile, SyntaxErrorGetsItsLine) {
 }
 
 TEST(ConfigFile, ValueOfAnotherTypeIsRefused) {
-  for (const char* value : {"'8'", "true", "[4, 8]", "nan", "2024-01-01"}) {
+  for (const char* value : {"'8 KiB'", "true", "[4, 8]", "nan", "2024-01-01"}) {
     EXPECT_THAT(toml_refusal(fmt::format("l1.ways = {}", value)),
                 AllOf(StartsWith("my.toml:1: l1.ways cannot be"), HasSubstr("a whole number")));
   }
@@ -114,13 +119,27 @@ TEST(ConfigFile, ValueOfAnotherTypeIsRefused) {
 }
 
 TEST(ConfigFile, NestingIsReadUpToItsLimitAndRefusedPastIt) {
-  const auto nested = [](unsigned dots) {
-    std::string key = "a";
-    for (unsigned i = 0; i < dots; ++i) key += ".a";
-    return key + " = 1";
+  const auto key_of = [](unsigned parts, const std::string& part) {
+    std::string key = part;
+    for (unsigned i = 1; i < parts; ++i) key += "." + part;
+    return key;
   };
-  EXPECT_THAT(toml_refusal(nested(8192)), HasSubstr("unknown key"));
-  EXPECT_THAT(toml_refusal(nested(8193)), HasSubstr("too large"));
+  for (const char* part : {"a", R"("=\",#")", R"('\')"}) {
+    EXPECT_THAT(toml_refusal(key_of(16, part) + " = 1.5"), HasSubstr("unknown key"));
+    EXPECT_THAT(toml_refusal("b = '''it's''''\n[" + key_of(17, part) + "]"),
+                StartsWith("my.toml:2: a key has at most 16 parts"));
+  }
+  EXPECT_THAT(toml_refusal("a = " + std::string(100'000, '[')), HasSubstr("nested"));
+}
+
+TEST(ConfigFile, DotsInCommentsAndStringsAreNoNesting) {
+  const std::string text = fmt::format("# it's {0}\na = '{0}'\nb = '''\n'{0}'''", std::string(10'000, '.'));
+  EXPECT_EQ(parse_config(text, "my.toml").size(), 2);
+}
+
+TEST(ConfigFile, AnotherEncodingIsNamed) {
+  EXPECT_THAT(toml_refusal(std::string("\xff\xfe#\0", 4)), HasSubstr("this is UTF-16"));
+  EXPECT_THAT(toml_refusal("# caf\xe9 noir\n"), HasSubstr("invalid utf-8"));
 }
 
 TEST(ConfigFile, FileThatCannotBeAConfigIsRefused) {
@@ -152,7 +171,8 @@ TEST(Settings, BadNameGetsTheNearestValidOne) {
 TEST(Settings, SetNeedsAKeyAndABareValue) {
   EXPECT_THAT(set_refusal("l1.ways"), HasSubstr("KEY=VALUE"));
   EXPECT_THAT(set_refusal("l1.ways="), HasSubstr("cannot be"));
-  EXPECT_THAT(set_refusal("l1.size_kib=32k"), HasSubstr("no quotes or unit"));
+  EXPECT_THAT(set_refusal("l1.size_kib=32k"), HasSubstr("no unit or comma"));
+  EXPECT_THAT(set_refusal("l2.size_kib=1,024"), HasSubstr("no unit or comma"));
 }
 
 TEST(Settings, ConflictNamesWhereTheValuesInForceWereSet) {
