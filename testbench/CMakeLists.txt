@@ -88,6 +88,10 @@ dtexl_tests(module/comparison dtexl_study systemc_main)
 dtexl_tests(module/sprite_engine dtexl_system systemc_main)
 dtexl_tests(unit/sprite_engine dtexl_display GTest::gtest_main)
 
+add_executable(random_configs random/random_configs.cpp)
+target_link_libraries(random_configs PRIVATE dtexl_report)
+add_test(NAME RandomConfigs COMMAND random_configs 40)
+
 add_test(NAME DevicePage COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/system/device_page_test.py ${CMAKE_C_COMPILER})
 set(embedded base texture shader render scheduling transport memory gpu display rtl workload driver system)
 list(TRANSFORM embedded REPLACE ".+" "$<TARGET_FILE:dtexl_\\0>")

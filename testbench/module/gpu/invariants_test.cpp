@@ -5,44 +5,16 @@
 #include <set>
 
 #include "testbench/module/gpu/rig.h"
+#include "testbench/support/identities.h"
 #include "testbench/support/scene.h"
 
 namespace dtexl {
 namespace {
 
-void expect_identities(const Counts& counts, const GpuConfig& gpu) {
-  const auto n = [&](const std::string& name) { return counts.at(name); };
-  const bool tiled = gpu.is_tiled();
-  std::vector<std::string> caches{"l1", "l2", "vertex_cache", "instruction_cache", "tile_cache"};
-  if (!tiled) {
-    caches.back() = "depth_cache";
-    caches.emplace_back("color_cache");
-  }
-  for (const std::string& cache : caches) {
-    EXPECT_EQ(n(cache + ".accesses"), n(cache + ".hits") + n(cache + ".merged") + n(cache + ".misses"))
-        << cache;
-  }
-  EXPECT_EQ(n("l2.texture_accesses"), n("l1.misses"));
-  EXPECT_EQ(n("l2.accesses"), n("l2.texture_accesses") + n("l2.vertex_accesses") +
-                                  (tiled ? n("l2.tile_accesses") : 0) + n("l2.instruction_accesses"));
-  EXPECT_EQ(n("raster.quads"), n("shader.quads") + n("early_z.rejected_quads"));
-  EXPECT_EQ(n("blend.quads"), n("shader.quads"));
-  const std::uint64_t surface_bytes =
-      tiled ? n("flush.stored_bytes")
-            : (n("depth_cache.write_backs") + n("color_cache.write_backs")) * line_bytes;
-  EXPECT_EQ(n("dram.write_bytes"), surface_bytes + n("l2.write_backs") * line_bytes);
-
-  std::uint64_t quads = 0;
-  for (unsigned i = 0; i < gpu.gpu.cores; ++i) {
-    const std::string core = "core" + std::to_string(i);
-    quads += n(core + ".quads");
-    EXPECT_EQ(n(core + ".busy_cycles") + n(core + ".texture_cycles") + n(core + ".barrier_cycles") +
-                  n(core + ".starved_cycles"),
-              n("cycles"));
-  }
-  EXPECT_EQ(quads, n("shader.quads"));
-  EXPECT_EQ(n("l1.misses"), n("l1.cold_misses") + n("l1.replica_misses") + n("l1.repeat_misses"));
-  EXPECT_GT(n("l1.accesses"), 0);
+void expect_identities(const Counts& counts, const Config& config) {
+  const auto counter = [&](const std::string& name) { return static_cast<double>(counts.at(name)); };
+  EXPECT_EQ(Identities(counter, config).broken(), "");
+  EXPECT_GT(counts.at("l1.accesses"), 0);
 }
 
 class Builtin : public testing::TestWithParam<const char*> {};
@@ -57,7 +29,7 @@ TEST_P(Builtin, EverySchedulerKeepsTheIdentitiesThePictureAndTheFlushTraffic) {
   std::set<std::uint64_t> stored;
   for (Rig& rig : rigs) {
     const Counts counts = rig.play(frame.steps);
-    expect_identities(counts, rig.config.gpu);
+    expect_identities(counts, rig.config);
     EXPECT_TRUE(rig.driver.read_picture(frame.image).rgb == expected);
     stored.insert(counts.at("flush.stored_bytes"));
   }
@@ -91,7 +63,7 @@ TEST_P(Builtin, ImmediateModeKeepsTheIdentitiesThePictureAndTheWorkOnAnyNumberOf
   const BuiltinFrame frame(GetParam(), {.screen = {250, 130}});
   Rig tiled({}), one(immediate(coarse(Barriers::decoupled)), 1), three(one.config, 3);
   const Counts by_tiles = tiled.play(frame.steps), counts = one.play(frame.steps);
-  expect_identities(counts, one.config.gpu);
+  expect_identities(counts, one.config);
   EXPECT_TRUE(one.driver.read_picture(frame.image).rgb == untimed_picture(frame.steps, frame.image));
   for (const char* name : {"raster.quads", "shader.instructions", "l1.accesses", "blend.fragments"}) {
     EXPECT_EQ(counts.at(name), by_tiles.at(name)) << name;
@@ -244,7 +216,7 @@ TEST_P(RandomMachines, HandleEachQuadOnceAndKeepEachPixelsBlendOrder) {
     SCOPED_TRACE(rig.name());
     BlendOrder order(rig.gpu);
     const Counts counts = rig.play(clutter.steps);
-    expect_identities(counts, rig.config.gpu);
+    expect_identities(counts, rig.config);
     EXPECT_EQ(order.out_of_order, 0);
     EXPECT_EQ(order.missing(), 0);
     EXPECT_EQ(counts.at("l1.accesses"), order.texture_lines);
