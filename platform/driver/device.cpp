@@ -21,10 +21,12 @@ void store(std::span<std::uint8_t> memory, const SurfaceTraffic& surface) {
 
 }  // namespace
 
-RenderDevice::RenderDevice(std::span<std::uint8_t> memory, unsigned tile_px, unsigned threads)
+RenderDevice::RenderDevice(std::span<std::uint8_t> memory, unsigned tile_px, unsigned threads,
+                           Watcher watcher)
     : memory_(memory),
       tile_px_(tile_px),
-      renderer_({.tile_px = tile_px, .threads = threads, .record = false}) {}
+      watcher_(std::move(watcher)),
+      renderer_({.tile_px = tile_px, .threads = threads, .record = static_cast<bool>(watcher_)}) {}
 
 void RenderDevice::run(Address job) {
   MemoryView everything;
@@ -48,6 +50,7 @@ void RenderDevice::run(Address job) {
       std::unique_ptr<TileRecord> tile = renderer_.next_tile();
       store(memory_, tile->color);
       store(memory_, tile->depth);
+      if (watcher_) watcher_(renderer_.geometry(), *tile);
       renderer_.recycle(std::move(tile));
     }
     for_each_final_write(renderer_.geometry(), renderer_.end_pass(),

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 
 #include "models/base/units.h"
@@ -20,12 +21,16 @@ public:
 /// The renderer alone: pixels, with no timing.
 class RenderDevice : public Device {
 public:
-  RenderDevice(std::span<std::uint8_t> memory, unsigned tile_px, unsigned threads);
+  using Watcher = std::function<void(const GeometryRecord&, const TileRecord&)>;
+
+  /// A watcher is shown each tile's full record, which takes longer to make.
+  RenderDevice(std::span<std::uint8_t> memory, unsigned tile_px, unsigned threads, Watcher watcher = {});
   void run(Address job) override;
 
 private:
   std::span<std::uint8_t> memory_;
   unsigned tile_px_;
+  Watcher watcher_;
   Renderer renderer_;
 };
 
