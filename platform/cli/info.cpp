@@ -13,6 +13,12 @@ Table facts_table(const RunPlan& plan, const Census& census) {
     const auto count = static_cast<double>(total);
     return fmt::format("{} ({} a frame)", format_count(count), format_count(count / frames.count()));
   };
+  const auto share = [&](std::uint64_t pixels) {
+    const double percent =
+        100.0 * static_cast<double>(pixels) / static_cast<double>(census.first_frame.pixels);
+    return fmt::format("{:.1f}% of frame {} ({} pixels)", percent, frames.first,
+                       format_count(static_cast<double>(pixels)));
+  };
   const auto texture_bytes = static_cast<double>(census.texture_bytes);
   Table table{{{"workload", workload.name},
                {"hash", workload.hash},
@@ -25,7 +31,9 @@ Table facts_table(const RunPlan& plan, const Census& census) {
                {"textures", std::to_string(census.textures)},
                {"texture bytes",
                 fmt::format("{} ({:.1f} MiB)", format_count(texture_bytes), texture_bytes / (1 << 20))},
-               {"programs", std::to_string(census.programs.size())}},
+               {"programs", std::to_string(census.programs.size())},
+               {"covered", share(census.first_frame.covered)},
+               {"textured", share(census.first_frame.textured)}},
               2};
   for (const std::string& phrase : workload.ignored) table.rows.push_back({"ignored", phrase});
   if (workload.ignored.empty()) table.rows.push_back({"ignored", "nothing"});
@@ -47,7 +55,8 @@ Table programs_table(const Census& census) {
 
 int info(const Arguments& arguments) {
   WorkloadRun run(read_request(arguments, arguments.operands().front()), resolve(read_settings(arguments)));
-  const Census census = take_census(run.workload(), run.plan().frames.played);
+  const Census census =
+      take_census(run.workload(), run.plan().frames.played, run.plan().config, read_threads(arguments));
   fmt::print("{}\n{}", format_text(facts_table(run.plan(), census)), format_text(programs_table(census)));
   return 0;
 }
@@ -55,10 +64,12 @@ int info(const Arguments& arguments) {
 }  // namespace
 
 Command info_command() {
+  Options options = workload_options();
+  options.push_back(threads_option);
   return {.name = "info",
           .usage = "WORKLOAD [options]",
-          .summary = "Describe a workload, without drawing it.",
-          .options = workload_options(),
+          .summary = "Describe a workload, and how much of the screen it covers.",
+          .options = options,
           .run = info};
 }
 

@@ -112,10 +112,18 @@ private:
 
 }  // namespace
 
-Census take_census(Workload& workload, FrameRange frames) try {
+Census take_census(Workload& workload, FrameRange frames, const Config& config, unsigned threads) try {
   Tally tally;
-  workload.prepare(frames.first, [&](const Step& step) { tally.note_resource(step); });
-  for (unsigned frame = frames.first; frame <= frames.last; ++frame) {
+  CoverageMeter meter(config, threads);
+  workload.prepare(frames.first, [&](const Step& step) {
+    tally.note_resource(step);
+    meter.prepare(step);
+  });
+  tally.census.first_frame = meter.read(workload.play(frames.first, [&](const Step& step) {
+    tally.count(step);
+    meter.play(step);
+  }));
+  for (unsigned frame = frames.first + 1; frame <= frames.last; ++frame) {
     workload.play(frame, [&](const Step& step) { tally.count(step); });
   }
   return tally.census;

@@ -198,11 +198,12 @@ def gltf(session: Session) -> Report:
     given = outside_files("scenes", "*/*.gltf", "*/*.glb")
     scenes = {f"{path.parent.name}/{path.name}": path for path in given}
     scenes["a grid of 200,000 triangles"] = write_grid(session.scratch / "grid.gltf", 400, 250)
+    info = [session.dtexl, "info", "--frames=0", "--set=screen.width=8", "--set=screen.height=8"]
     rows = [
-        [name, *cells(measure(f"loading {name}", [session.dtexl, "info", path, "--frames=0"]))]
+        [name, *cells(measure(f"loading {name}", [*info, path]))]
         for name, path in scenes.items()
     ]
-    note = "dtexl info, which loads a scene, decodes its images and makes their mips, but draws nothing."
+    note = "dtexl info, which loads a scene, decodes its images, makes their mips and draws a frame of 8×8."
     return Report(table(["Scene", *COST_HEADING], rows, note))
 
 

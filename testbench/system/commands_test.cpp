@@ -254,6 +254,12 @@ TEST_F(CommandLine, InfoCountsTheChosenFrames) {
   EXPECT_THAT(folder.names(), testing::IsEmpty());
 }
 
+TEST_F(CommandLine, InfoSaysHowMuchOfWhichFrameIsCoveredAndTextured) {
+  EXPECT_THAT(succeed(small({"info", "builtin:fill", "--set", "workload.texel_bits=0", "--frames", "3-4"})),
+              AllOf(ContainsRegex("covered +100.0% of frame 3 \\(6,144 pixels\\)\n"),
+                    ContainsRegex("textured +0.0% of frame 3 \\(0 pixels\\)\n")));
+}
+
 TEST_F(CommandLine, ListsShowEachKindOfName) {
   EXPECT_THAT(succeed({"list", "parameters"}), ContainsRegex("\ngpu.cores +4 +published +a power of two"));
   EXPECT_THAT(succeed({"list", "counters"}), HasSubstr("\ntime_us "));

@@ -110,12 +110,13 @@ TEST(Children, DoNotOutliveAParentThatIsKilled) {
 /// Every frame is the same pass.
 class OnePassWorkload : public Workload {
 public:
-  explicit OnePassWorkload(std::vector<Draw> draws) : pass_{.draws = std::move(draws)} {}
+  explicit OnePassWorkload(std::vector<Draw> draws)
+      : pass_{.width = 8, .height = 8, .color = {{4}}, .draws = std::move(draws)} {}
 
   const WorkloadInfo& info() const override { return info_; }
 
   void prepare(unsigned, const StepSink& sink) override {
-    sink(CreateProgram{1, "VERT\nDCL IN[0]\nDCL OUT[0], POSITION\nMOV OUT[0], IN[0]\nEND\n"});
+    sink(CreateProgram{1, "VERT\nDCL CONST[0]\nDCL OUT[0], POSITION\nMOV OUT[0], CONST[0]\nEND\n"});
     sink(CreateProgram{
         2,
         "FRAG\nDCL IN[0], GENERIC[0], PERSPECTIVE\nDCL OUT[0], COLOR\nDCL SAMP[0]\nDCL TEMP[0]\n"
@@ -146,7 +147,7 @@ Draw draw_of(dtexl_topology topology, std::uint32_t vertices, std::uint32_t inst
 TEST(Census, CountsWhatTheChosenFramesUse) {
   OnePassWorkload workload({draw_of(DTEXL_TRIANGLES, 7, 3, 3), draw_of(DTEXL_TRIANGLE_STRIP, 5, 1, 3),
                             draw_of(DTEXL_LINE_LOOP, 4, 1, 0), draw_of(DTEXL_TRIANGLE_FAN, 1, 1, 0)});
-  const Census census = take_census(workload, {4, 5});
+  const Census census = take_census(workload, {4, 5}, {}, 1);
   EXPECT_EQ(census.passes, 2);
   EXPECT_EQ(census.draws, 8);
   EXPECT_EQ(census.primitives, 2 * (2 * 3 + 3 + 4 + 0));
@@ -158,7 +159,7 @@ TEST(Census, CountsWhatTheChosenFramesUse) {
 
 TEST(Census, RefusesADrawWithAMissingTexture) {
   OnePassWorkload workload({draw_of(DTEXL_TRIANGLES, 3, 1, 99)});
-  EXPECT_THAT([&] { take_census(workload, {}); }, ThrowsMessage<InputError>(HasSubstr("image 99")));
+  EXPECT_THAT([&] { take_census(workload, {}, {}, 1); }, ThrowsMessage<InputError>(HasSubstr(" 99")));
 }
 
 }  // namespace
