@@ -69,7 +69,7 @@ dtexl_tests(unit/render dtexl_driver GTest::gtest_main)
 
 dtexl_tests(unit/scheduling dtexl_scheduling GTest::gtest_main)
 
-dtexl_tests(unit/workload dtexl_driver GTest::gtest_main)
+dtexl_tests(unit/workload dtexl_driver PNG::PNG GTest::gtest_main)
 
 dtexl_tests(unit/driver dtexl_driver GTest::gtest_main)
 add_test(NAME DriverCore.LinksWithNoLibrary

@@ -43,7 +43,7 @@ float load_component(const std::uint8_t* bytes, const dtexl_attribute_format& fo
   }
 }
 
-ByteSpan part_of_view(const Document& document, int view, std::size_t offset, std::size_t size) {
+ByteSpan part_of_view(Document& document, int view, std::size_t offset, std::size_t size) {
   const ByteSpan bytes = document.view(view);
   if (offset + size > bytes.size()) {
     throw InputError("it ends at byte {}, but bufferViews[{}] has {}", offset + size, view, bytes.size());
@@ -53,7 +53,7 @@ ByteSpan part_of_view(const Document& document, int view, std::size_t offset, st
 
 }  // namespace
 
-Accessor::Accessor(const Document& document, int index, bool matrices) {
+Accessor::Accessor(Document& document, int index, bool matrices) {
   const tinygltf::Accessor& accessor = item(document.model.accessors, index, "accessors");
   within(place("accessors", index), [&] {
     if (matrices &&
@@ -84,7 +84,7 @@ Accessor::Accessor(const Document& document, int index, bool matrices) {
   });
 }
 
-void Accessor::read_sparse(const Document& document, const tinygltf::Accessor& accessor) {
+void Accessor::read_sparse(Document& document, const tinygltf::Accessor& accessor) {
   const auto& [count, is_sparse, indices, values] = accessor.sparse;
   if (!is_unsigned(component_type(indices.componentType)))
     throw InputError("its indices must be unsigned integers");
@@ -106,6 +106,7 @@ bool Accessor::holds_indices() const { return format_.components == 1 && is_unsi
 
 ByteSpan Accessor::bytes(std::size_t i) const {
   static constexpr std::uint8_t zeros[sizeof(glm::mat4)] = {};
+  if (const auto replaced = replaced_.find(i); replaced != replaced_.end()) return replaced->second;
   const auto sparse = std::ranges::lower_bound(sparse_indices_, i);
   if (sparse != sparse_indices_.end() && *sparse == i) {
     return sparse_values_.subspan((sparse - sparse_indices_.begin()) * format_.stride, format_.stride);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <glm/mat4x4.hpp>
+#include <map>
 
 #include "platform/workload/gltf/document.h"
 
@@ -10,10 +11,9 @@ namespace dtexl::gltf {
 class Accessor {
 public:
   /// Throws InputError unless every element lies within its buffer, and is a 4x4 matrix only if asked.
-  Accessor(const Document& document, int index, bool matrices = false);
+  Accessor(Document& document, int index, bool matrices = false);
 
   std::size_t count() const { return count_; }
-  std::size_t sparse_count() const { return sparse_indices_.size(); }
   /// Its stride is the size of an element.
   const dtexl_attribute_format& format() const { return format_; }
   bool holds_indices() const;
@@ -25,8 +25,11 @@ public:
   glm::vec4 value(std::size_t i) const;
   glm::mat4 matrix(std::size_t i) const { return load<glm::mat4>(bytes(i).data()); }
 
+  /// Makes element `i` read as element `other` does now.
+  void replace(std::size_t i, std::size_t other) { replaced_[i] = bytes(other); }
+
 private:
-  void read_sparse(const Document& document, const tinygltf::Accessor& accessor);
+  void read_sparse(Document& document, const tinygltf::Accessor& accessor);
 
   dtexl_attribute_format format_{};
   std::size_t count_ = 0;
@@ -34,6 +37,7 @@ private:
   std::size_t stride_ = 0;
   std::vector<std::uint32_t> sparse_indices_;
   ByteSpan sparse_values_;
+  std::map<std::size_t, ByteSpan> replaced_;
 };
 
 }  // namespace dtexl::gltf

@@ -1,7 +1,6 @@
 #include "platform/workload/gltf/actors.h"
 
 #include "platform/workload/drawing.h"
-#include "platform/workload/gltf/limits.h"
 #include "platform/workload/gltf/shading.h"
 
 namespace dtexl::gltf {
@@ -20,29 +19,24 @@ void include(Bounds& all, const Bounds& box, const glm::dmat4& transform) {
   for (unsigned corner = 0; corner < 8; ++corner) all.include(transform * glm::dvec4(box.corner(corner), 1));
 }
 
-void check_matrices(std::uint64_t count) {
-  if (count > max_frame_matrices)
-    throw InputError("a frame passes the limit of {} joints and instances; simplify the scene",
-                     max_frame_matrices);
-}
-
 std::vector<glm::dmat4> read_instances(Document& document, const tinygltf::Value& attributes) {
   std::vector<glm::dmat4> transforms;
   std::map<std::string, Accessor> accessors;
-  for (const std::string& name : attributes.Keys()) {
-    const Accessor& accessor =
-        accessors.try_emplace(name, document, attributes.Get(name).GetNumberAsInt()).first->second;
-    check_matrices(accessor.count());
-    document.count_elements(accessor.count());
-    if (accessors.size() == 1) transforms.resize(accessor.count());
-    if (accessor.count() != transforms.size())
-      throw InputError("{} has {} elements, but the others have {}", name, accessor.count(),
-                       transforms.size());
+  const std::vector<std::string> names = attributes.Keys();
+  for (const std::string& name : names) {
+    const int index = attributes.Get(name).GetNumberAsInt();
+    const std::size_t count = item(document.model.accessors, index, "accessors").count;
+    if (name == names.front()) transforms.resize(count);
+    if (count != transforms.size())
+      throw InputError("{} has {} elements, but the others have {}", name, count, transforms.size());
     if (name != "TRANSLATION" && name != "ROTATION" && name != "SCALE") {
       document.ignored.insert("instance attribute " + name);
-    } else if (accessor.format().components != (name == "ROTATION" ? 4 : 3)) {
-      throw InputError("{} cannot have {} components", name, accessor.format().components);
+      continue;
     }
+    const unsigned components =
+        accessors.try_emplace(name, document, index).first->second.format().components;
+    if (components != (name == "ROTATION" ? 4 : 3))
+      throw InputError("{} cannot have {} components", name, components);
   }
   for (std::size_t i = 0; i < transforms.size(); ++i) {
     const auto get = [&](const char* name) -> std::vector<double> {
@@ -65,7 +59,7 @@ public:
   std::vector<Actor> actors;
 
   void add_node(const tinygltf::Node& node, std::size_t position, const std::vector<double>& weights) {
-    const tinygltf::Value* instances = property(node.extensions, "EXT_mesh_gpu_instancing", "attributes");
+    const tinygltf::Value* instances = instance_attributes(node);
     if (instances != nullptr && node.skin >= 0) document_.ignored.insert("instances of skinned meshes");
     if (node.skin >= 0) {
       for (const auto& part : meshes_.parts(node.mesh, Placement::skinned))
@@ -108,14 +102,6 @@ private:
 
   void add(Actor actor, const std::vector<double>& weights) {
     const Part& part = *actor.part;
-    vertices_ += std::uint64_t{part.draw.assembly.count} * actor.instances +
-                 part.morph.base.size() / 3 * part.morph.targets.size();
-    if (actors.size() >= max_draws || vertices_ > max_frame_vertices) {
-      throw InputError("a frame passes the limit of {} draws or {} vertices; simplify the scene", max_draws,
-                       max_frame_vertices);
-    }
-    check_matrices(matrices_ += actor.instances + part.joint_bounds.size());
-    document_.count_elements(part.morph.base.size() / 3);
     if (!part.morph.base.empty()) actor.morph_buffer = assets_.add_buffer(part.morph.blend(weights));
     actors.push_back(std::move(actor));
   }
@@ -133,7 +119,6 @@ private:
   }
 
   std::vector<Joint> read_joints(const tinygltf::Skin& source) {
-    check_matrices(matrices_ += source.joints.size());
     std::vector<Joint> joints;
     for (const int node : source.joints) {
       if (!positions_.contains(node)) throw InputError("its joint, nodes[{}], is not in the scene", node);
@@ -156,7 +141,6 @@ private:
   Meshes& meshes_;
   Assets& assets_;
   std::map<int, std::shared_ptr<const std::vector<Joint>>> skins_;
-  std::uint64_t vertices_ = 0, matrices_ = 0;
 };
 
 glm::dmat4 joint_transform(const Joint& joint, const std::vector<NodeState>& nodes) {
@@ -212,7 +196,10 @@ std::vector<Actor> cast_actors(Document& document, const std::vector<PlacedNode>
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     if (nodes[i].node->mesh >= 0) casting.add_node(*nodes[i].node, i, rest[i].weights);
   }
-  if (casting.actors.empty()) throw InputError("its scene has no mesh to draw");
+  if (casting.actors.empty()) {
+    if (!document.model.meshes.empty()) throw InputError("its scene has no mesh to draw");
+    document.ignored.insert("its scene, which is empty");
+  }
   return std::move(casting.actors);
 }
 

@@ -6,14 +6,13 @@
 namespace dtexl::gltf {
 namespace {
 
-std::vector<double> rest_weights(Document& document, const tinygltf::Node& node) {
+std::vector<double> rest_weights(const Document& document, const tinygltf::Node& node) {
   if (node.mesh < 0) return {};
   const tinygltf::Mesh& mesh = item(document.model.meshes, node.mesh, "meshes");
   std::size_t targets = 0;
   for (const tinygltf::Primitive& primitive : mesh.primitives)
     targets = std::max(targets, primitive.targets.size());
   const std::vector<double>& given = node.weights.empty() ? mesh.weights : node.weights;
-  document.count_elements(targets + mesh.primitives.size());
   std::vector<double> weights(targets);
   std::copy_n(given.begin(), std::min(given.size(), targets), weights.begin());
   return weights;

@@ -1,11 +1,25 @@
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 #include "platform/workload/gltf/geometry.h"
 
 // What a primitive has for morph targets and for skins.
 
 namespace dtexl::gltf {
+
+void Morph::Tangents::derive(std::vector<float>& values) const {
+  TangentInputs now = rest;
+  for (std::size_t i = 0; i < now.size(); ++i) {
+    const std::optional<Stream>& stream = inputs[i];
+    for (std::size_t vertex = 0; stream && vertex < now[i].size(); ++vertex) {
+      for (int c = 0; c < stream->components; ++c)
+        now[i][vertex][c] = values[stream->first + vertex * stream->components + c];
+    }
+  }
+  const std::vector<glm::vec4> derived = derive_tangents(corners, now);
+  std::memcpy(&values[first], derived.data(), derived.size() * sizeof(glm::vec4));
+}
 
 SharedBytes Morph::blend(const std::vector<double>& weights) const {
   std::vector<float> values = base;
@@ -19,21 +33,17 @@ SharedBytes Morph::blend(const std::vector<double>& weights) const {
     const glm::vec4 normal = flat_normal(position(i), position(i + 3), position(i + 6));
     for (int c = 0; c < 9; ++c) values[*flat_normals + i + c] = normal[c % 3];
   }
+  if (tangents) tangents->derive(values);
   for (std::size_t i = colors.first; i < colors.second; ++i) values[i] = std::clamp(values[i], 0.0F, 1.0F);
   return share_bytes(values);
 }
 
 void Geometry::open_targets() {
-  const std::size_t vertices = accessor("POSITION").count();
   for (std::size_t t = 0; t < primitive_.targets.size(); ++t) {
     for (const auto& attribute : primitive_.targets[t]) {
       if (!has(attribute.first)) continue;
       within(place("targets", t) + ": " + attribute.first, [&] {
-        const Accessor& deltas =
-            targets_[attribute.first].try_emplace(t, document_, attribute.second).first->second;
-        document_.count_elements(sources_.size() + deltas.sparse_count());
-        if (deltas.count() < vertices)
-          throw InputError("it has {} elements, but POSITION has {}", deltas.count(), vertices);
+        check_count(targets_[attribute.first].try_emplace(t, document_, attribute.second).first->second);
       });
     }
   }
@@ -41,7 +51,8 @@ void Geometry::open_targets() {
 
 bool Geometry::morphs(const std::string& attribute) const {
   if (!derived_.contains(attribute)) return targets_.contains(attribute);
-  return attribute == "NORMAL" && targets_.contains("POSITION");
+  if (attribute == "NORMAL") return targets_.contains("POSITION");
+  return std::ranges::any_of(tangent_attributes_, [&](const std::string& input) { return morphs(input); });
 }
 
 void Geometry::include(Bounds& bounds, std::uint32_t source) const {
@@ -61,21 +72,26 @@ void Geometry::include(Bounds& bounds, std::uint32_t source) const {
 
 Morph Geometry::read_morph(const std::vector<std::string>& attributes) {
   Morph morph;
+  Morph::Tangents tangents;
   for (std::size_t input = 0; input < attributes.size(); ++input) {
     const std::string& name = attributes[input];
     if (!morphs(name)) continue;
-    const bool flat = derived_.contains(name);
+    const bool derived = derived_.contains(name);
     const bool color = name == "COLOR_0";  // A target may change an alpha that is only implied.
-    const std::uint8_t components = flat ? 3 : color ? 4 : accessor(name).format().components;
+    const std::uint8_t components = color || name == "TANGENT" ? 4
+                                    : derived                  ? 3
+                                                               : accessor(name).format().components;
     const std::size_t first = morph.base.size(), end = first + sources_.size() * components;
-    document_.count_elements(sources_.size() * (primitive_.targets.size() + 1));
     morph.streams.push_back({input, first, components});
     morph.base.resize(end);
     morph.targets.resize(primitive_.targets.size());
     for (std::vector<float>& target : morph.targets) target.resize(end);
     if (color) morph.colors = {first, end};
-    if (flat) {
-      morph.flat_normals = first;
+    for (std::size_t i = 0; i < tangents.inputs.size(); ++i) {
+      if (name == tangent_attributes_[i]) tangents.inputs[i] = morph.streams.back();
+    }
+    if (derived) {
+      (name == "NORMAL" ? morph.flat_normals.emplace() : tangents.first) = first;
       continue;
     }
     const auto copy = [&](const Accessor& from, std::vector<float>& to, int given) {
@@ -88,31 +104,29 @@ Morph Geometry::read_morph(const std::vector<std::string>& attributes) {
     for (const auto& [target, deltas] : targets_.at(name))
       copy(deltas, morph.targets[target], std::min(components, deltas.format().components));
   }
+  if (derived_.contains("TANGENT") && morphs("TANGENT")) {
+    tangents.corners = triangle_list();
+    tangents.rest = tangent_inputs();
+    morph.tangents = std::move(tangents);
+  }
   return morph;
 }
 
 unsigned Geometry::joint_sets() const {
   unsigned sets = 0;
-  while (has(fmt::format("JOINTS_{}", sets)) && has(fmt::format("WEIGHTS_{}", sets))) ++sets;
+  while (has(fmt::format("JOINTS_{}", sets))) ++sets;
   return sets;
 }
 
 std::vector<Bounds> Geometry::joint_bounds() {
-  constexpr unsigned max_sets = 8;
   const unsigned sets = joint_sets();
-  if (sets > max_sets) throw InputError("it has {} sets of joints; the limit is {}", sets, max_sets);
   std::vector<Bounds> bounds;
   for (unsigned set = 0; set < sets; ++set) {
     const Accessor &joints = accessor(fmt::format("JOINTS_{}", set)),
                    &weights = accessor(fmt::format("WEIGHTS_{}", set));
-    const dtexl_attribute_format& format = joints.format();
-    if ((format.type != DTEXL_COMPONENT_U8 && format.type != DTEXL_COMPONENT_U16) ||
-        format.conversion != DTEXL_CONVERT_SCALED)
-      throw InputError("JOINTS_{} must hold unsigned bytes or shorts, not normalised", set);
     for (const std::uint32_t source : sources_) {
       const glm::vec4 joint = joints.value(source), weight = weights.value(source);
       for (int c = 0; c < 4; ++c) {
-        if (!std::isfinite(weight[c])) throw InputError("WEIGHTS_{} {} is not a finite number", set, source);
         if (weight[c] == 0) continue;
         const auto index = static_cast<std::size_t>(joint[c]);
         bounds.resize(std::max(bounds.size(), index + 1));

@@ -12,24 +12,23 @@
 
 namespace dtexl::gltf {
 
-/// A parsed file. Its buffers are loaded and its images are not. No index or range in it is checked yet.
+/// A parsed file. Its buffer views lie within their buffers; no other index or range in it is checked yet.
 struct Document {
   tinygltf::Model model;
+  std::vector<Blob> buffers;  ///< In place of the model's.
   std::filesystem::path folder;
-  std::set<std::string> ignored;  ///< What it holds that is not drawn.
+  std::set<std::string> ignored;   ///< What it holds that is not drawn.
+  std::uint64_t buffer_bytes = 0;  ///< What counts toward the limit so far.
 
-  std::uint64_t buffer_bytes = 0;  ///< Read or decompressed so far.
-  std::uint64_t elements = 0;      ///< Indices and values imported so far.
-
-  /// Each throws InputError if this many more pass the limit.
-  void count_elements(std::uint64_t count);
+  /// Each throws InputError if this many more bytes pass the limit.
+  void check_room(std::uint64_t bytes) const;
   void count_bytes(std::uint64_t bytes);
-  /// Adds a buffer of zeros, and returns a view of all of it. Other buffers' bytes stay where they are.
-  tinygltf::BufferView add_buffer(std::uint64_t bytes);
+  /// Points the view at a new buffer of its length, and returns that to be filled.
+  std::uint8_t* add_buffer(tinygltf::BufferView& whole);
 
   ByteSpan bytes_of(const tinygltf::BufferView& range, const std::string& name) const;
-  /// The bytes of a buffer view, which are checked to lie in its buffer.
-  ByteSpan view(int index) const;
+  /// The bytes of a buffer view, which is decompressed when it is first used.
+  ByteSpan view(int index);
 };
 
 /// Throws InputError for a malformed file, or one that requires an extension that we lack.
@@ -47,6 +46,9 @@ const T& item(const std::vector<T>& items, int index, std::string_view name) {
 /// A property of an extension, or null.
 const tinygltf::Value* property(const tinygltf::ExtensionMap& extensions, const char* extension,
                                 const char* key);
+
+/// Notes in `ignored` how many things of a kind are not drawn, with the places of the first few.
+void ignore_some(Document& document, std::string_view what, const std::vector<std::string>& places);
 
 /// Runs `action`, and starts the message of any InputError with the place.
 template <class Action>

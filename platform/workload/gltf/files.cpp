@@ -1,9 +1,11 @@
 #include "platform/workload/gltf/files.h"
 
+#include <fcntl.h>
+#include <sys/mman.h>
 #include <tiny_gltf.h>
+#include <unistd.h>
 
 #include <charconv>
-#include <fstream>
 
 #include "models/base/error.h"
 #include "platform/workload/gltf/limits.h"
@@ -24,21 +26,22 @@ std::string percent_decoded(const std::string& uri) {
   return text;
 }
 
-Bytes decode_data_uri(const std::string& uri) {
+Blob decode_data_uri(const std::string& uri) {
   const std::size_t marker = uri.find(";base64,");
-  Bytes data;
+  const auto data = std::make_shared<Bytes>();
   std::string type;
   // tinygltf knows only a few media types, and the content says what it is anyway.
   if (marker == std::string::npos ||
-      !tinygltf::DecodeDataURI(&data, type, "data:application/octet-stream" + uri.substr(marker), 0, false)) {
+      !tinygltf::DecodeDataURI(data.get(), type, "data:application/octet-stream" + uri.substr(marker), 0,
+                               false)) {
     throw InputError("its data URI holds no base64 data");
   }
-  return data;
+  return {*data, data};
 }
 
 }  // namespace
 
-Bytes read_file(const std::filesystem::path& path) {
+Blob map_file(const std::filesystem::path& path) {
   std::error_code error;
   const std::uintmax_t size = std::filesystem::file_size(path, error);
   if (error) throw InputError(R"(cannot read "{}": {})", path.string(), error.message());
@@ -46,20 +49,23 @@ Bytes read_file(const std::filesystem::path& path) {
     throw InputError(R"("{}" has {} bytes; a file must be under {} GiB)", path.string(), size,
                      max_file_bytes >> 30);
   }
-  Bytes data(size);
-  std::ifstream file(path, std::ios::binary);
-  if (!file.read(reinterpret_cast<char*>(data.data()), static_cast<std::streamsize>(size))) {
-    throw InputError(R"(cannot read "{}": {})", path.string(), std::generic_category().message(errno));
-  }
-  return data;
+  if (size == 0) return {};
+  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  void* const start = file < 0 ? MAP_FAILED : mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file, 0);
+  const int cause = errno;
+  if (file >= 0) close(file);
+  if (start == MAP_FAILED)
+    throw InputError(R"(cannot read "{}": {})", path.string(), std::generic_category().message(cause));
+  return {{static_cast<const std::uint8_t*>(start), size},
+          std::shared_ptr<void>(start, [size](void* mapped) { munmap(mapped, size); })};
 }
 
-Bytes read_uri(const std::string& uri, const std::filesystem::path& folder) {
+Blob read_uri(const std::string& uri, const std::filesystem::path& folder) {
   if (uri.starts_with("data:")) return decode_data_uri(uri);
   if (uri.find("://") != std::string::npos) {
     throw InputError(R"("{}" is a URL; save it beside the scene, and name it by a relative path)", uri);
   }
-  return read_file(folder / percent_decoded(uri));
+  return map_file(folder / percent_decoded(uri));
 }
 
 Chunks split_chunks(ByteSpan file) {

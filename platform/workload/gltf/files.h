@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <memory>
 #include <span>
 #include <string>
 
@@ -13,10 +14,17 @@ namespace dtexl::gltf {
 
 using ByteSpan = std::span<const std::uint8_t>;
 
-Bytes read_file(const std::filesystem::path& path);
+/// Bytes, and what keeps them in memory.
+struct Blob {
+  ByteSpan bytes;
+  std::shared_ptr<const void> owner;
+};
+
+/// Maps the file, so that only the parts in use are ever read.
+Blob map_file(const std::filesystem::path& path);
 
 /// A data URI, or a percent-encoded path from `folder`.
-Bytes read_uri(const std::string& uri, const std::filesystem::path& folder);
+Blob read_uri(const std::string& uri, const std::filesystem::path& folder);
 
 struct Chunks {
   ByteSpan json, binary;

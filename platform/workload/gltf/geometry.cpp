@@ -6,6 +6,7 @@
 
 #include "models/base/units.h"
 #include "platform/workload/drawing.h"
+#include "platform/workload/gltf/validity.h"
 
 namespace dtexl::gltf {
 namespace {
@@ -18,58 +19,53 @@ dtexl_topology topology_of(int mode) {
   return by_mode[mode];
 }
 
-bool fits(const std::string& attribute, unsigned components) {
-  if (attribute == "TANGENT" || attribute.starts_with("JOINTS") || attribute.starts_with("WEIGHTS"))
-    return components == 4;
-  if (attribute == "COLOR_0") return components >= 3;
-  return components == (attribute.starts_with("TEXCOORD") ? 2 : 3);
-}
-
-glm::dvec3 unit_or(const glm::dvec3& vector, const glm::dvec3& fallback) {
-  const double length = glm::length(vector);
-  return length > 0 && std::isfinite(length) ? vector / length : fallback;
-}
-
 }  // namespace
-
-glm::vec4 flat_normal(const glm::dvec3& a, const glm::dvec3& b, const glm::dvec3& c) {
-  return {unit_or(glm::cross(b - a, c - a), {0, 1, 0}), 0};
-}
 
 Geometry::Geometry(Document& document, const tinygltf::Primitive& primitive)
     : document_(document), primitive_(primitive), topology_(topology_of(primitive.mode)) {
   if (!has("POSITION")) return;
+  check_attribute_names(primitive, document.ignored);
   read_indices();
+  check_vertex_count(primitive.mode, indices_.size());
   open_targets();
-  const Accessor& positions = accessor("POSITION");
-  for (const std::uint32_t source : sources_) {
-    const glm::dvec3 position(positions.value(source));
-    if (!std::isfinite(glm::dot(position, position)))
-      throw InputError("POSITION {} is not a finite number", source);
-    include(bounds_, source);
-  }
+  check_finite("POSITION");
+  for (const std::uint32_t source : sources_) include(bounds_, source);
 }
 
-const Accessor& Geometry::accessor(const std::string& attribute) {
+Accessor& Geometry::accessor(const std::string& attribute) {
   if (const auto known = accessors_.find(attribute); known != accessors_.end()) return known->second;
-  return within(attribute, [&]() -> const Accessor& {
-    const Accessor& opened =
+  if (!has(attribute)) {
+    throw InputError("its material has a texture that needs {}, which it lacks; export it with its UV maps",
+                     attribute);
+  }
+  return within(attribute, [&]() -> Accessor& {
+    Accessor& opened =
         accessors_.try_emplace(attribute, document_, primitive_.attributes.at(attribute)).first->second;
-    document_.count_elements(opened.sparse_count());
-    if (!fits(attribute, opened.format().components)) {
-      throw InputError("it cannot have {} components", opened.format().components);
-    }
-    const std::size_t vertices = accessors_.at("POSITION").count();
-    if (opened.count() < vertices)
-      throw InputError("it has {} elements, but POSITION has {}", opened.count(), vertices);
+    check_attribute_format(attribute, opened.format());
+    check_count(opened);
     return opened;
   });
+}
+
+void Geometry::check_count(const Accessor& values) const {
+  const std::size_t vertices = accessors_.at("POSITION").count();
+  if (values.count() != vertices)
+    throw InputError("it has {} elements, but POSITION has {}", values.count(), vertices);
+}
+
+void Geometry::check_finite(const std::string& attribute) {
+  const Accessor& values = accessor(attribute);
+  if (values.format().type != DTEXL_COMPONENT_F32) return;
+  for (const std::uint32_t source : sources_) {
+    const glm::dvec4 value = values.value(source);
+    if (!std::isfinite(glm::dot(value, value)))
+      throw InputError("{} {} is not a finite number", attribute, source);
+  }
 }
 
 void Geometry::read_indices() {
   const std::size_t vertices = accessor("POSITION").count();
   if (primitive_.indices < 0) {
-    document_.count_elements(vertices);
     for (std::uint32_t i = 0; i < vertices; ++i) indices_.push_back(i);
     sources_ = indices_;
     return;
@@ -77,7 +73,6 @@ void Geometry::read_indices() {
   const Accessor indices(document_, primitive_.indices);
   if (!indices.holds_indices())
     throw InputError("its indices, accessors[{}], are not unsigned scalars", primitive_.indices);
-  document_.count_elements(indices.count());
   std::unordered_map<std::uint32_t, std::uint32_t> vertex_of;
   for (std::size_t i = 0; i < indices.count(); ++i) {
     const std::uint32_t source = indices.index(i);
@@ -100,9 +95,26 @@ std::vector<std::uint32_t> Geometry::triangle_list() const {
   return list;
 }
 
-glm::dvec3 Geometry::vertex_value(const std::string& attribute, std::uint32_t vertex) {
-  if (const auto values = derived_.find(attribute); values != derived_.end()) return values->second[vertex];
-  return has(attribute) ? glm::dvec3(accessor(attribute).value(sources_[vertex])) : glm::dvec3(0);
+void Geometry::mend_normals() {
+  Accessor& normals = accessor("NORMAL");
+  const auto blank = [&](std::uint32_t source) { return glm::vec3(normals.value(source)) == glm::vec3(0); };
+  if (!has_triangles() || std::ranges::none_of(sources_, blank)) return;
+  const std::vector<std::uint32_t> corners = triangle_list();
+  for (const bool mended : {false, true}) {
+    for (std::size_t i = 0; i < corners.size(); i += 3) {
+      const std::array triangle{sources_[corners[i]], sources_[corners[i + 1]], sources_[corners[i + 2]]};
+      const auto at = [&](int corner) { return glm::dvec3(accessor("POSITION").value(triangle[corner])); };
+      if (const auto* good = std::ranges::find_if_not(triangle, blank); good != triangle.end()) {
+        for (const std::uint32_t source : triangle) {
+          if (blank(source)) normals.replace(source, *good);
+        }
+      } else if (mended && glm::cross(at(1) - at(0), at(2) - at(0)) != glm::dvec3(0)) {
+        throw InputError(
+            "NORMAL has length 0 all over triangle {}; recalculate the normals, or leave them out", i / 3);
+      }
+    }
+  }
+  document_.ignored.insert("normals of length 0, in favour of their neighbours'");
 }
 
 void Geometry::add_flat_normals() {
@@ -134,30 +146,22 @@ void Geometry::add_flat_normals() {
   derived_["NORMAL"] = std::move(normals);
 }
 
-void Geometry::add_tangents(const std::string& coordinates) {
-  // The directions in which u grows and v shrinks, summed over each vertex's triangles.
-  std::vector<glm::dvec3> right(sources_.size(), glm::dvec3(0)), up = right;
-  const std::vector<std::uint32_t> corners = triangle_list();
-  for (std::size_t i = 0; i < corners.size(); i += 3) {
-    const auto edge = [&](const std::string& attribute, std::size_t corner) {
-      return vertex_value(attribute, corners[i + corner]) - vertex_value(attribute, corners[i]);
-    };
-    const glm::dvec3 p = edge("POSITION", 1), q = edge("POSITION", 2), s = edge(coordinates, 1),
-                     t = edge(coordinates, 2);
-    const double sign = s.x * t.y < s.y * t.x ? -1 : 1;
-    for (std::size_t corner = i; corner < i + 3; ++corner) {
-      right[corners[corner]] += unit_or((p * t.y - q * s.y) * sign, {0, 0, 0});
-      up[corners[corner]] += unit_or((p * t.x - q * s.x) * sign, {0, 0, 0});
+TangentInputs Geometry::tangent_inputs() {
+  TangentInputs inputs;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (const auto derived = derived_.find(tangent_attributes_[i]); derived != derived_.end()) {
+      for (const glm::vec4& value : derived->second) inputs[i].emplace_back(value);
+    } else {
+      const Accessor& values = accessor(tangent_attributes_[i]);
+      for (const std::uint32_t source : sources_) inputs[i].emplace_back(values.value(source));
     }
   }
-  std::vector<glm::vec4> tangents;
-  for (std::uint32_t vertex = 0; vertex < sources_.size(); ++vertex) {
-    const glm::dvec3 normal = unit_or(vertex_value("NORMAL", vertex), {0, 1, 0});
-    const glm::dvec3 tangent = unit_or(right[vertex] - normal * glm::dot(normal, right[vertex]),
-                                       unit_or({normal.z, 0, -normal.x}, {1, 0, 0}));
-    tangents.emplace_back(tangent, glm::dot(glm::cross(normal, tangent), up[vertex]) < 0 ? -1 : 1);
-  }
-  derived_["TANGENT"] = std::move(tangents);
+  return inputs;
+}
+
+void Geometry::add_tangents(const std::string& coordinates) {
+  tangent_attributes_ = {"POSITION", "NORMAL", coordinates};
+  derived_["TANGENT"] = derive_tangents(triangle_list(), tangent_inputs());
 }
 
 Draw Geometry::upload(const std::vector<std::string>& attributes, Assets& assets) {
@@ -168,14 +172,17 @@ Draw Geometry::upload(const std::vector<std::string>& attributes, Assets& assets
     const std::uint8_t floats = name == "TANGENT" ? 4 : name == "NORMAL" ? 3 : 2;
     Attribute& attribute =
         draw.attributes.emplace_back(vertex_attribute({.offset = stride}, 4 * floats, floats));
-    if (has(name) && !derived_.contains(name)) attribute.format = accessor(name).format();
+    if (!name.starts_with("INSTANCE") && !derived_.contains(name)) {
+      if (name != "POSITION") check_finite(name);
+      attribute.format = accessor(name).format();
+    }
     if (!apart(name)) stride += round_up(attribute.format.stride, 4);
   }
 
   auto vertices = std::make_shared<Bytes>(std::max<std::size_t>(sources_.size() * stride, 4));
   for (std::size_t a = 0; a < attributes.size(); ++a) {
     const auto derived = derived_.find(attributes[a]);
-    if (apart(attributes[a]) || (derived == derived_.end() && !has(attributes[a]))) continue;
+    if (apart(attributes[a])) continue;
     const Accessor* file = derived == derived_.end() ? &accessor(attributes[a]) : nullptr;
     for (std::size_t vertex = 0; vertex < sources_.size(); ++vertex) {
       const auto* value = file ? file->bytes(sources_[vertex]).data()

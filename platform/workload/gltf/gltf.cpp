@@ -4,6 +4,7 @@
 #include <map>
 
 #include "platform/workload/gltf/actors.h"
+#include "platform/workload/gltf/budget.h"
 #include "platform/workload/gltf/camera.h"
 
 namespace dtexl {
@@ -25,11 +26,15 @@ public:
 
     Document document = read_document(path);
     const std::vector<PlacedNode> nodes = place_nodes(document);
+    Textures textures(document, assets_);
+    check_budget(document, nodes, textures);
     animation_ = Animation(document, nodes);
-    Meshes meshes(document, assets_, default_state(info_.width, info_.height));
+    Meshes meshes(document, assets_, textures, default_state(info_.width, info_.height));
     actors_ = cast_actors(document, nodes, animation_.at(0), meshes, assets_);
     const double aspect = static_cast<double>(info_.width) / info_.height;
     camera_ = choose_camera(document, nodes, bounds(), options.camera, aspect);
+    meshes.ignore_unused();
+    textures.ignore_unsampled();
     info_.ignored.assign(document.ignored.begin(), document.ignored.end());
   }
 
@@ -67,6 +72,7 @@ private:
   Bounds bounds() const {
     const unsigned samples = animation_.longest_seconds() > 0 ? 32 : 1;
     Bounds all;
+    if (actors_.empty()) all.include({0, 0, 0});
     for (unsigned sample = 0; sample < samples; ++sample) {
       const std::vector<NodeState> nodes = animation_.at(animation_.longest_seconds() * sample / samples);
       for (const Actor& actor : actors_) {

@@ -8,13 +8,13 @@
 namespace dtexl::gltf {
 
 inline constexpr std::uint64_t max_json_bytes = std::uint64_t{1} << 30;
-inline constexpr unsigned max_json_depth = 64;
+inline constexpr unsigned max_json_depth = 256;
 inline constexpr std::uint64_t max_file_bytes = std::uint64_t{2} << 30;  ///< Also all buffers together.
 inline constexpr std::uint64_t max_texels = std::uint64_t{1} << 30;      ///< All images in use, without mips.
 inline constexpr std::uint64_t max_elements = std::uint64_t{1} << 27;    ///< Indices and values to import.
-inline constexpr std::uint64_t max_draco_elements = std::uint64_t{1} << 24;  ///< In one primitive.
 inline constexpr std::uint64_t max_frame_vertices = std::uint64_t{1} << 28;
 inline constexpr std::uint64_t max_frame_matrices = std::uint64_t{1} << 22;  ///< Joints and instances.
 inline constexpr std::uint64_t max_draws = std::uint64_t{1} << 18;
+inline constexpr unsigned max_joint_sets = 8;
 
 }  // namespace dtexl::gltf

@@ -26,9 +26,9 @@ UvSource uv_source(int set, const tinygltf::ExtensionMap& extensions) {
 }
 
 template <class TextureInfo>
-std::optional<Map> read_map(const TextureInfo& info, dtexl_format format, Textures& textures) {
+std::optional<Map> read_map(const TextureInfo& info, dtexl_format format, const BindTexture& bind) {
   if (info.index < 0) return {};
-  return Map{textures.bind(info.index, format), uv_source(info.texCoord, info.extensions)};
+  return Map{bind(info.index, format), uv_source(info.texCoord, info.extensions)};
 }
 
 AlphaMode alpha_mode(const std::string& name) {
@@ -38,18 +38,18 @@ AlphaMode alpha_mode(const std::string& name) {
   throw InputError(R"(alphaMode is "{}"; use OPAQUE, MASK or BLEND)", name);
 }
 
-void read_metallic_roughness(const tinygltf::PbrMetallicRoughness& pbr, Textures& textures,
+void read_metallic_roughness(const tinygltf::PbrMetallicRoughness& pbr, const BindTexture& bind,
                              Material& material) {
   const std::vector<double>& base = pbr.baseColorFactor;
   material.base = {base[0], base[1], base[2], base[3]};
-  material.base_map = read_map(pbr.baseColorTexture, DTEXL_FORMAT_RGBA8_SRGB, textures);
+  material.base_map = read_map(pbr.baseColorTexture, DTEXL_FORMAT_RGBA8_SRGB, bind);
   if (material.unlit) return;
-  material.metal_rough_map = read_map(pbr.metallicRoughnessTexture, DTEXL_FORMAT_RGBA8, textures);
+  material.metal_rough_map = read_map(pbr.metallicRoughnessTexture, DTEXL_FORMAT_RGBA8, bind);
   material.metallic = static_cast<float>(pbr.metallicFactor);
   material.roughness = static_cast<float>(pbr.roughnessFactor);
 }
 
-void read_specular_glossiness(const tinygltf::ExtensionMap& extensions, Textures& textures,
+void read_specular_glossiness(const tinygltf::ExtensionMap& extensions, const BindTexture& bind,
                               Material& material) {
   const auto get = [&](const char* key) { return property(extensions, specular_glossiness, key); };
   const auto factor = [&](const char* key, int components) {
@@ -65,7 +65,7 @@ void read_specular_glossiness(const tinygltf::ExtensionMap& extensions, Textures
     info.index = value->Get("index").GetNumberAsInt();
     if (value->Has("texCoord")) info.texCoord = value->Get("texCoord").GetNumberAsInt();
     if (value->Has("extensions")) info.extensions = value->Get("extensions").Get<tinygltf::Value::Object>();
-    return read_map(info, DTEXL_FORMAT_RGBA8_SRGB, textures);
+    return read_map(info, DTEXL_FORMAT_RGBA8_SRGB, bind);
   };
   material.base = factor("diffuseFactor", 4);
   material.base_map = map("diffuseTexture");
@@ -76,22 +76,22 @@ void read_specular_glossiness(const tinygltf::ExtensionMap& extensions, Textures
   material.specular_map = map("specularGlossinessTexture");
 }
 
-Material convert(const tinygltf::Material& source, Textures& textures) {
+Material convert(const tinygltf::Material& source, const BindTexture& bind) {
   Material material{.alpha_mode = alpha_mode(source.alphaMode),
                     .alpha_cutoff = static_cast<float>(source.alphaCutoff),
                     .double_sided = source.doubleSided,
                     .unlit = source.extensions.contains("KHR_materials_unlit")};
   const bool unlit_map = material.unlit && source.pbrMetallicRoughness.baseColorTexture.index >= 0;
   if (source.extensions.contains(specular_glossiness) && !unlit_map) {
-    read_specular_glossiness(source.extensions, textures, material);
+    read_specular_glossiness(source.extensions, bind, material);
   } else {
-    read_metallic_roughness(source.pbrMetallicRoughness, textures, material);
+    read_metallic_roughness(source.pbrMetallicRoughness, bind, material);
   }
   if (material.unlit) return material;
 
-  material.normal_map = read_map(source.normalTexture, DTEXL_FORMAT_RGBA8, textures);
-  material.occlusion_map = read_map(source.occlusionTexture, DTEXL_FORMAT_RGBA8, textures);
-  material.emissive_map = read_map(source.emissiveTexture, DTEXL_FORMAT_RGBA8_SRGB, textures);
+  material.normal_map = read_map(source.normalTexture, DTEXL_FORMAT_RGBA8, bind);
+  material.occlusion_map = read_map(source.occlusionTexture, DTEXL_FORMAT_RGBA8, bind);
+  material.emissive_map = read_map(source.emissiveTexture, DTEXL_FORMAT_RGBA8_SRGB, bind);
   material.normal_scale = static_cast<float>(source.normalTexture.scale);
   material.occlusion_strength = static_cast<float>(source.occlusionTexture.strength);
 
@@ -104,10 +104,10 @@ Material convert(const tinygltf::Material& source, Textures& textures) {
 
 }  // namespace
 
-Material read_material(const Document& document, int index, Textures& textures) {
+Material read_material(const Document& document, int index, const BindTexture& bind) {
   if (index < 0) return {};
   const tinygltf::Material& source = item(document.model.materials, index, "materials");
-  return within(place("materials", index, source.name), [&] { return convert(source, textures); });
+  return within(place("materials", index, source.name), [&] { return convert(source, bind); });
 }
 
 }  // namespace dtexl::gltf

@@ -1,10 +1,11 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <glm/vec4.hpp>
 #include <optional>
 
-#include "platform/workload/gltf/textures.h"
+#include "platform/workload/gltf/document.h"
 
 namespace dtexl::gltf {
 
@@ -39,7 +40,10 @@ struct Material {
   bool unlit = false;
 };
 
+/// Takes a texture's index, and the format in which a map reads it.
+using BindTexture = std::function<TextureBinding(int, dtexl_format)>;
+
 /// Index -1 gives glTF's default material.
-Material read_material(const Document& document, int index, Textures& textures);
+Material read_material(const Document& document, int index, const BindTexture& bind);
 
 }  // namespace dtexl::gltf

@@ -6,6 +6,26 @@
 
 namespace dtexl::gltf {
 
+Placement placement_of(const tinygltf::Node& node) {
+  if (node.skin >= 0) return Placement::skinned;
+  return instance_attributes(node) != nullptr ? Placement::instanced : Placement::rigid;
+}
+
+const tinygltf::Value* instance_attributes(const tinygltf::Node& node) {
+  const tinygltf::Value* attributes = property(node.extensions, "EXT_mesh_gpu_instancing", "attributes");
+  return attributes != nullptr && attributes->Size() != 0 ? attributes : nullptr;
+}
+
+void Meshes::ignore_unused() {
+  std::set<int> used;
+  for (const auto& entry : parts_) used.insert(entry.first.first);
+  std::vector<std::string> others;
+  for (int i = 0; i < std::ssize(document_.model.meshes); ++i) {
+    if (!used.contains(i)) others.push_back(place("meshes", i, document_.model.meshes[i].name));
+  }
+  ignore_some(document_, "meshes outside the scene", others);
+}
+
 const std::vector<std::shared_ptr<const Part>>& Meshes::parts(int index, Placement placement) {
   const tinygltf::Mesh& mesh = item(document_.model.meshes, index, "meshes");
   const auto [entry, is_new] = parts_.try_emplace({index, placement});
@@ -18,14 +38,16 @@ const std::vector<std::shared_ptr<const Part>>& Meshes::parts(int index, Placeme
 }
 
 std::shared_ptr<const Part> Meshes::import(const tinygltf::Primitive& primitive, Placement placement) {
-  const Material material = read_material(document_, primitive.material, textures_);
   Geometry geometry(document_, primitive);
-  const bool lit = !material.unlit && (geometry.has("NORMAL") || geometry.has_triangles());
-  if (lit && !geometry.has("NORMAL") && !geometry.empty()) geometry.add_flat_normals();
   if (geometry.empty()) {
     document_.ignored.insert("primitives without vertices");
     return nullptr;
   }
+  const Material material =
+      read_material(document_, primitive.material,
+                    [&](int texture, dtexl_format format) { return textures_.bind(texture, format); });
+  const bool lit = !material.unlit && (geometry.has("NORMAL") || geometry.has_triangles());
+  if (lit) geometry.has("NORMAL") ? geometry.mend_normals() : geometry.add_flat_normals();
   // Tangents from the file go only with normals from the file.
   if (lit && material.normal_map && !(geometry.has("TANGENT") && geometry.has("NORMAL"))) {
     geometry.add_tangents(fmt::format("TEXCOORD_{}", material.normal_map->uv.set));
@@ -40,12 +62,7 @@ std::shared_ptr<const Part> Meshes::import(const tinygltf::Primitive& primitive,
                                              .joint_sets = joints.empty() ? 0 : geometry.joint_sets(),
                                              .joints = static_cast<unsigned>(joints.size()),
                                              .instanced = placement == Placement::instanced});
-  for (const std::string& name : shading.attributes) {
-    if (name.starts_with("TEXCOORD") && !geometry.has(name)) {
-      document_.ignored.insert(fmt::format("all but one texel of {}, on primitives without {}",
-                                           place("materials", primitive.material), name));
-    }
-  }
+  for (const TextureBinding& texture : shading.textures) textures_.note_sampled(texture.image);
   Draw draw = geometry.upload(shading.attributes, assets_);
   draw.vertex.program = assets_.add_program(shading.vertex_program);
   draw.fragment.program = assets_.add_program(shading.fragment_program);

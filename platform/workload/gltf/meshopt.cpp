@@ -5,8 +5,6 @@
 namespace dtexl::gltf {
 namespace {
 
-constexpr const char* extension = "EXT_meshopt_compression";
-
 struct Layout {
   std::size_t count, stride;
   std::string mode, filter;
@@ -39,13 +37,15 @@ void decode(const Layout& layout, ByteSpan from, std::uint8_t* to) {
   if (filter == "EXPONENTIAL") meshopt_decodeFilterExp(to, count, stride);
 }
 
-void decode_view(Document& document, tinygltf::BufferView& view) {
+}  // namespace
+
+void decode_meshopt(Document& document, tinygltf::BufferView& view) {
   const auto number = [&](const char* key, int absent = 0) {
-    const tinygltf::Value* value = property(view.extensions, extension, key);
+    const tinygltf::Value* value = property(view.extensions, meshopt_extension, key);
     return value ? value->GetNumberAsInt() : absent;
   };
   const auto text = [&](const char* key) {
-    const tinygltf::Value* value = property(view.extensions, extension, key);
+    const tinygltf::Value* value = property(view.extensions, meshopt_extension, key);
     return value ? value->Get<std::string>() : "NONE";
   };
   const Layout layout{static_cast<std::size_t>(number("count")),
@@ -55,24 +55,15 @@ void decode_view(Document& document, tinygltf::BufferView& view) {
     throw InputError("it has {} elements of {} bytes, but the view's byteLength is {}", layout.count,
                      layout.stride, view.byteLength);
   }
+  if (view.byteStride != 0 && view.byteStride != layout.stride)
+    throw InputError("its byteStride is {}, but the view's is {}", layout.stride, view.byteStride);
   tinygltf::BufferView source;
   source.buffer = number("buffer", -1);
   source.byteOffset = number("byteOffset");
   source.byteLength = number("byteLength");
   const ByteSpan compressed = document.bytes_of(source, "it");
-  view.buffer = document.add_buffer(view.byteLength).buffer;
-  view.byteOffset = 0;
-  decode(layout, compressed, document.model.buffers.back().data.data());
-}
-
-}  // namespace
-
-void decode_meshopt_views(Document& document) {
-  std::vector<tinygltf::BufferView>& views = document.model.bufferViews;
-  for (std::size_t i = 0; i < views.size(); ++i) {
-    if (views[i].extensions.contains(extension))
-      within(place("bufferViews", i) + ": " + extension, [&] { decode_view(document, views[i]); });
-  }
+  decode(layout, compressed, document.add_buffer(view));
+  view.extensions.erase(meshopt_extension);
 }
 
 }  // namespace dtexl::gltf

@@ -19,23 +19,27 @@ bool is_webp(ByteSpan file) {
                    text.starts_with("\xabKTX") ? "KTX2" : "not a known image");
 }
 
-/// Adds to `texels`, and checks the size before it decodes.
-Bitmap decode(ByteSpan file, std::uint64_t& texels) {
+/// From the header.
+std::uint64_t count_texels(ByteSpan file) {
   const bool webp = is_webp(file);
   const auto size = static_cast<int>(file.size());
   int width = 0, height = 0, channels = 0;
   if ((webp ? WebPGetInfo(file.data(), file.size(), &width, &height)
             : stbi_info_from_memory(file.data(), size, &width, &height, &channels)) == 0) {
-    throw InputError("cannot decode it: its header is damaged, or it is too large");
+    throw InputError("cannot decode it: its header is damaged, or it has more than {} texels a side",
+                     int{DTEXL_MAX_IMAGE_SIZE});
   }
   if (std::max(width, height) > DTEXL_MAX_IMAGE_SIZE) {
     throw InputError("it is {}x{}; scale it down to {} texels a side", width, height,
                      int{DTEXL_MAX_IMAGE_SIZE});
   }
-  texels += static_cast<std::uint64_t>(width) * height;
-  if (texels > max_texels)
-    throw InputError("the images pass the limit of {} texels; scale them down", max_texels);
+  return static_cast<std::uint64_t>(width) * height;
+}
 
+Bitmap decode(ByteSpan file) {
+  const bool webp = is_webp(file);
+  const auto size = static_cast<int>(file.size());
+  int width = 0, height = 0, channels = 0;
   const std::unique_ptr<stbi_uc, void (*)(void*)> rgba(
       webp ? WebPDecodeRGBA(file.data(), file.size(), &width, &height)
            : stbi_load_from_memory(file.data(), size, &width, &height, &channels, 4),
@@ -76,15 +80,48 @@ void apply(const tinygltf::Sampler& from, dtexl_sampler& to) {
 
 }  // namespace
 
-TextureBinding Textures::bind(int texture, dtexl_format format) {
+int Textures::image_of(int texture) const {
   const tinygltf::Texture& source = item(document_.model.textures, texture, "textures");
   const tinygltf::Value* webp = property(source.extensions, "EXT_texture_webp", "source");
   const int index = webp ? webp->GetNumberAsInt() : source.source;
-  if (index < 0) throw InputError("textures[{}] has no PNG, JPEG or WebP image as its source", texture);
-  ResourceId& image = images_[{index, format}];
-  if (image == 0) image = load_image(index, format);
+  if (index < 0) {
+    throw InputError("textures[{}] has no PNG, JPEG or WebP image as its source; convert any KTX2 or DDS one",
+                     texture);
+  }
+  return index;
+}
 
-  TextureBinding binding = filtered(image, DTEXL_WRAP_REPEAT, DTEXL_MIP_LINEAR);
+std::string Textures::place_of(int image) const {
+  const tinygltf::Image& source = item(document_.model.images, image, "images");
+  return place("images", image,
+               source.uri.empty() || source.uri.starts_with("data:") ? source.name : source.uri);
+}
+
+void Textures::count(int texture, dtexl_format format) {
+  const int index = image_of(texture);
+  const auto [entry, is_new] = images_.try_emplace({index, format});
+  if (!is_new) return;
+  Blob& file = entry->second.file;
+  within(place_of(index), [&] {
+    const tinygltf::Image& image = document_.model.images[index];
+    if (image.uri.empty() && image.bufferView < 0) throw InputError("it has neither a uri nor a bufferView");
+    file = image.uri.empty() ? Blob{document_.view(image.bufferView)} : read_uri(image.uri, document_.folder);
+    texels_ += count_texels(file.bytes);
+  });
+  if (texels_ > max_texels)
+    throw InputError("the images pass the limit of {} texels; scale them down", max_texels);
+}
+
+TextureBinding Textures::bind(int texture, dtexl_format format) {
+  const int index = image_of(texture);
+  Image& image = images_.at({index, format});
+  if (image.id == 0) {
+    const Blob file = std::move(image.file);
+    image.id = add_texture(assets_, within(place_of(index), [&] { return decode(file.bytes); }), format);
+  }
+
+  const tinygltf::Texture& source = document_.model.textures[texture];
+  TextureBinding binding = filtered(image.id, DTEXL_WRAP_REPEAT, DTEXL_MIP_LINEAR);
   if (source.sampler >= 0) {
     const tinygltf::Sampler& sampler = item(document_.model.samplers, source.sampler, "samplers");
     within(place("samplers", source.sampler), [&] { apply(sampler, binding.sampler); });
@@ -92,14 +129,21 @@ TextureBinding Textures::bind(int texture, dtexl_format format) {
   return binding;
 }
 
-ResourceId Textures::load_image(int index, dtexl_format format) {
-  const tinygltf::Image& image = item(document_.model.images, index, "images");
-  return within(place("images", index, image.uri.starts_with("data:") ? "" : image.uri), [&] {
-    if (image.uri.empty() && image.bufferView < 0) throw InputError("it has neither a uri nor a bufferView");
-    const Bytes file = image.uri.empty() ? Bytes{} : read_uri(image.uri, document_.folder);
-    return add_texture(assets_, decode(image.uri.empty() ? document_.view(image.bufferView) : file, texels_),
-                       format);
-  });
+void Textures::ignore_unsampled() {
+  std::set<int> shown;
+  for (const auto& [key, image] : images_) {
+    if (sampled_.contains(image.id)) shown.insert(key.first);
+  }
+  for (const tinygltf::Texture& texture : document_.model.textures) {
+    const tinygltf::Value* webp = property(texture.extensions, "EXT_texture_webp", "source");
+    if (webp != nullptr && shown.contains(webp->GetNumberAsInt()))
+      shown.insert(texture.source);  // its fallback
+  }
+  std::vector<std::string> others;
+  for (int i = 0; i < std::ssize(document_.model.images); ++i) {
+    if (!shown.contains(i)) others.push_back(place_of(i));
+  }
+  ignore_some(document_, "images that no draw samples", others);
 }
 
 }  // namespace dtexl::gltf

@@ -39,7 +39,6 @@ std::vector<float> read_numbers(Document& document, int index, std::size_t compo
   if (accessor.format().components != components)
     throw InputError("accessors[{}] has {} components, not {}", index, accessor.format().components,
                      components);
-  document.count_elements(accessor.count());
   std::vector<float> numbers;
   numbers.reserve(accessor.count() * components);
   for (std::size_t i = 0; i < accessor.count(); ++i) {

@@ -72,8 +72,8 @@ TEST_F(CompressionBench, AWebpImageTakesThePlaceOfItsFallback) {
   const std::size_t size = WebPEncodeLosslessRGB(rgb.data(), 2, 2, 6, &packed);
   const std::string webp(packed, packed + size);
   WebPFree(packed);
-  pbr()["baseColorTexture"] = texture(1, {0, 0, 0});
-  file["textures"][1]["extensions"]["EXT_texture_webp"]["source"] = append("images", {{"uri", "a.webp"}});
+  folder.write("0.png", "never read");
+  file["textures"][0]["extensions"]["EXT_texture_webp"]["source"] = append("images", {{"uri", "a.webp"}});
   EXPECT_THAT(refused(), HasSubstr("a.webp"));
   folder.write("a.webp", webp.substr(0, size - 10));
   EXPECT_THAT(refused(), AllOf(HasSubstr("a.webp"), HasSubstr("cannot decode")));
@@ -84,6 +84,17 @@ TEST_F(CompressionBench, AWebpImageTakesThePlaceOfItsFallback) {
 TEST_F(CompressionBench, MeshoptViewsAreDecoded) {
   use_meshopt();
   expect_quadrants();
+
+  const unsigned strip[] = {0, 1, 3, 2};
+  Bytes packed(1000);
+  packed.resize(meshopt_encodeIndexSequence(packed.data(), packed.size(), strip, 4));
+  primitive().update({{"mode", 5}, {"indices", accessor(std::vector<std::uint32_t>(4), 1)}});
+  pack_view(file["accessors"].back()["bufferView"], packed,
+            {{"mode", "INDICES"}, {"count", 4}, {"byteStride", 4}});
+  expect_quadrants();
+
+  file["bufferViews"][0]["byteStride"] = 16;
+  EXPECT_THAT(refused(), HasSubstr("its byteStride is 12, but the view's is 16"));
 }
 
 TEST_F(CompressionBench, MeshoptFiltersAreUndone) {
@@ -138,6 +149,12 @@ TEST_F(CompressionBench, BothOfDracosMethodsAreDecoded) {
   }
 }
 
+TEST_F(CompressionBench, DracoLeavesOtherAttributesAsTheyAre) {
+  use_draco(draco_square(draco::MESH_EDGEBREAKER_ENCODING));
+  attribute("COLOR_0") = accessor<float>({0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1}, 3);
+  EXPECT_EQ(play().pixel(6, 6), blue);
+}
+
 TEST_F(CompressionBench, DracoFaultsAreRefused) {
   const std::string good = draco_square(draco::MESH_EDGEBREAKER_ENCODING);
   use_draco(good)["attributes"]["TEXCOORD_0"] = 7;
@@ -155,16 +172,17 @@ TEST_F(CompressionBench, DracoFaultsAreRefused) {
 
 TEST_F(CompressionBench, ASmallDracoStreamCannotAskForEndlessMemory) {
   using namespace std::string_literals;
-  const std::string header = "DRACO\2\2\1"s, most = "\x80\x80\x80\x08";  // 2^24
+  const std::string header = "DRACO\2\2\1"s, many = "\x80\x80\x80\x08";  // 2^24
   primitive().erase("indices");
-  // Sequential: 21845 triangles of 65535 vertices, and 33 attributes of 255 floats.
-  std::string wide = header + "\0\0\0\xd5\xaa\1\xff\xff\3\1"s + std::string(131070, '\0') + "\1\x21";
-  for (char id = 0; id < 33; ++id) wide += "\4\x09\xff\0"s + id;
-  use_draco(wide + std::string(33, '\0'));
-  EXPECT_THAT(refused(), HasSubstr("need 2205908100 bytes"));
-  // Edgebreaker: the most vertices and triangles, and 255 attributes with 12 bytes for each triangle.
-  use_draco(header + "\1\0\0\0"s + most + most + "\xff");
-  EXPECT_THAT(refused(), HasSubstr("need 51338280960 bytes"));
+  // Sequential: 21845 triangles of 65535 vertices, and 11 attributes of 255 floats.
+  std::string wide = header + "\0\0\0\xd5\xaa\1\xff\xff\3\1"s + std::string(131070, '\0') + "\1\x0b";
+  for (char id = 0; id < 11; ++id) wide += "\4\x09\xff\0"s + id;
+  use_draco(wide + std::string(11, '\0'));
+  // Their values alone would fit, but not with the decoder's copies.
+  EXPECT_THAT(refused(), HasSubstr("to fit in 2 GiB"));
+  // Edgebreaker: 2^24 vertices and triangles, and no attributes, so only the decoder's tables are large.
+  use_draco(header + "\1\0\0\0"s + many + many + '\0');
+  EXPECT_THAT(refused(), HasSubstr("to fit in 2 GiB"));
 }
 
 }  // namespace

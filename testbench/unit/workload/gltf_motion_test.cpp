@@ -127,6 +127,31 @@ TEST_F(MotionBench, NormalsFollowTargetsInstancesAndJoints) {
   EXPECT_EQ(centre()[0], lit);
 }
 
+TEST_F(MotionBench, DerivedTangentsFollowTargets) {
+  // The map tilts the normal to (0.6, 0, 0.8). Each target turns u from +X to +Y, and the tilt with it.
+  material() = {{"pbrMetallicRoughness", {{"metallicFactor", 0}, {"baseColorFactor", {0.5, 1, 1, 1}}}},
+                {"normalTexture", texture(1, {204, 128, 230})}};
+  const auto lit = [](double x, double y) {
+    return to_srgb(
+        (0.5 + 0.12 * (-0.3 * x + 0.85 * y + 0.43 * 0.8) + 0.6 * (0.48 * x + 0.8 * y + 0.36 * 0.8)) / 2);
+  };
+  const int toward_x = lit(0.6, 0);
+  const int toward_y = lit(0, 0.6);
+  const json turns[] = {{{"POSITION", accessor<float>({2, 0, 0, 0, 2, 0, -2, 0, 0, 0, -2, 0}, 3)}},
+                        {{"TEXCOORD_0", accessor<float>({0, -1, -1, 0, 0, 1, 1, 0}, 2)}}};
+  animate(0, "weights", {0, 1}, 1);
+  file["animations"][0]["samplers"][0].update(
+      {{"input", accessor<float>({0, 0.5, 1}, 1)}, {"output", accessor<float>({0, 1, 0}, 1)}});
+  for (const bool flat : {true, false}) {
+    if (!flat) attribute("NORMAL") = everywhere({0, 0, 1});
+    for (const json& turn : turns) {
+      primitive()["targets"][0] = turn;
+      EXPECT_NEAR(play(0).pixel(4, 4)[0], toward_x, 1) << turn << flat;
+      EXPECT_NEAR(play(30).pixel(4, 4)[0], toward_y, 1) << turn << flat;
+    }
+  }
+}
+
 TEST_F(MotionBench, AnAnimationThatRivalsAnEarlierOneIsIgnored) {
   animate(0, "translation", {0, 0, 0, 2, 0, 0}, 3);
   animate(0, "translation", {0, 0, 0, -2, 0, 0}, 3);
@@ -152,42 +177,10 @@ TEST_F(MotionBench, InstancesAreDrawnMirroredOrNot) {
       {"SCALE", accessor<float>({0.125, 1, 1, 0.125, 1, 1, -0.25, 1, 1}, 3)}};
   EXPECT_EQ(row(0), "#..#..##");
   EXPECT_EQ(play().last_pass().draws.size(), 2);
-}
 
-/// Each file draws something, unless its path holds one of the names, when it is refused.
-void check_folder(const std::filesystem::path& folder, const std::vector<std::string>& refused) {
-  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
-    const std::filesystem::path& path = entry.path();
-    if (path.extension() != ".gltf" && path.extension() != ".glb") continue;
-    SCOPED_TRACE(path.string());
-    if (std::ranges::any_of(
-            refused, [&](const auto& name) { return path.string().find(name) != std::string::npos; })) {
-      EXPECT_THAT(refusal(path), HasSubstr(path.filename()));
-      continue;
-    }
-    EXPECT_NO_THROW({
-      const Bytes rgb = Playback(path, {.screen = {64, 64}}).picture().rgb;
-      const bool all_cut = path.stem() == "Material_AlphaMask_03";  // its cutoff is above 1
-      EXPECT_EQ(std::equal(rgb.begin() + 3, rgb.end(), rgb.begin()), all_cut);
-    });
-  }
-}
-
-TEST(GltfSamples, FeatureFilesDrawOrAreRefused) {
-  const char* data = std::getenv("DTEXL_TEST_DATA");
-  if (data == nullptr) GTEST_SKIP() << "DTEXL_TEST_DATA is not set";
-  check_folder(std::filesystem::path(data) / "features",
-               {"Compatibility_04", "Compatibility_05", "BarnLamp"});
-}
-
-TEST(GltfSamples, AssimpModelsDrawOrAreRefused) {
-  const std::filesystem::path folder = "/usr/share/assimp/models/glTF2";
-  if (!exists(folder)) GTEST_SKIP() << "assimp-testmodels is not installed";
-  // Three invalid files are drawn: one with a mistyped name, one with spare vertices, one with misnumbered UV
-  // sets.
-  check_folder(folder, {"techniqueWebGL", "TestNoRootNode", "SchemaFailures", "IndexOutOfRange", "badArray",
-                        "badExtension", "badNumber", "badObject", "badUint", "BoxWithInfinites",
-                        "RecursiveNodes", "MissingBin"});
+  file["nodes"][0]["extensions"]["EXT_mesh_gpu_instancing"]["attributes"]["_TINT"] =
+      append("accessors", {{"componentType", 5126}, {"count", 3}, {"type", "MAT3"}});
+  EXPECT_THAT(play().info.ignored, testing::ElementsAre("instance attribute _TINT"));
 }
 
 }  // namespace

@@ -48,9 +48,21 @@ TEST_F(GltfBench, WrapModesApplyToTheirOwnAxes) {
 TEST_F(GltfBench, AMapChoosesItsCoordinateSet) {
   pbr()["baseColorTexture"] = quadrants();
   pbr()["baseColorTexture"]["texCoord"] = 1;
-  EXPECT_THAT(play().info.ignored, ElementsAre(HasSubstr("TEXCOORD_1")));
+  EXPECT_THAT(refused(), HasSubstr("a texture that needs TEXCOORD_1"));
   attribute("TEXCOORD_1") = accessor<std::uint16_t>({65535, 65535, 0, 65535, 0, 0, 65535, 0}, 2, true);
   EXPECT_EQ(play().pixel(1, 1), green);
+  pbr()["baseColorTexture"]["extensions"]["KHR_texture_transform"]["texCoord"] = 0;
+  EXPECT_EQ(play().pixel(1, 1), red);
+}
+
+TEST_F(GltfBench, ATextureTransformUndoesQuantisedCoordinates) {
+  pbr()["baseColorTexture"] = quadrants();
+  pbr()["baseColorTexture"]["extensions"]["KHR_texture_transform"] = {{"scale", {0.001, 0.001}},
+                                                                      {"offset", {0.5, 0.5}}};
+  attribute("TEXCOORD_0") = accessor<std::int16_t>({-500, 500, 500, 500, 500, -500, -500, -500}, 2);
+  Playback frame = play();
+  EXPECT_EQ(frame.pixel(3, 3), red);
+  EXPECT_EQ(frame.pixel(4, 4), white);
 }
 
 TEST_F(GltfBench, ATextureTransformScalesThenTurnsThenMoves) {
@@ -109,6 +121,16 @@ TEST_F(LitBench, ASurfaceWithoutNormalsIsLitByItsFaces) {
   primitive()["indices"] = accessor<std::uint8_t>({0, 1, 3, 2}, 1);
   primitive()["mode"] = 5;
   EXPECT_EQ(play().pixel(7, 0)[0], to_srgb(ambient + sun));
+}
+
+TEST_F(LitBench, ANormalOfNoLengthIsMendedUnlessItsTriangleHasNone) {
+  attribute("NORMAL") = accessor<float>({0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1}, 3);
+  EXPECT_EQ(play().pixel(6, 6)[0], to_srgb(ambient + sun));
+  EXPECT_THAT(play().info.ignored, ElementsAre(HasSubstr("normals of length 0")));
+  set_normal(0, 0, 0);
+  EXPECT_THAT(refused(), HasSubstr("NORMAL has length 0 all over triangle 0"));
+  set_normal(0, NAN, 1);
+  EXPECT_THAT(refused(), HasSubstr("NORMAL 0 is not a finite number"));
 }
 
 TEST_F(LitBench, BacksAndMirrorImagesAreLitLikeFronts) {
@@ -366,13 +388,28 @@ TEST_F(GltfBench, WhatIsNotDrawnIsListed) {
 
 TEST_F(GltfBench, EachFaultIsRefusedByName) {
   pbr()["baseColorTexture"] = quadrants();
+  accessor(Bytes(16), 4);
+  accessor(std::vector<float>(10), 2);
   save();
   const json good = file;
-  const std::string deep = std::string(100, '[') + std::string(100, ']');
+  const std::string deep = std::string(256, '[') + std::string(256, ']');
   const std::array<const char*, 3> faults[] = {
       {"/asset/version", R"("1.0")", "export it as glTF 2.0"},
       {"/extensionsRequired", R"(["KHR_texture_basisu"])", "requires KHR_texture_basisu"},
-      {"/nested", deep.c_str(), "nested more than 64"},
+      {"/nested", deep.c_str(), "nested more than 256"},
+      {"/asset/generator", "1", "asset.generator is 1; it must be a string"},
+      {"/scenes/0/name", "42", "scenes[0].name is 42; it must be a string"},
+      {"/images/0/mimeType", "[]", "mimeType is an array"},
+      {"/accessors/0/min", "0", "min must be an array"},
+      {"/cameras/0/extensions", "0", "extensions must be an object"},
+      {"/meshes/0/primitives/0/attributes/TEXCOORD_2", "1", "TEXCOORD_2 but no TEXCOORD_1"},
+      {"/meshes/0/primitives/0/attributes/TEXCOORD_01", "1", "TEXCOORD_ must be followed by a number"},
+      {"/meshes/0/primitives/0/attributes/JOINTS_0", "1", "JOINTS_0 but no WEIGHTS_0"},
+      {"/meshes/0/primitives/0/attributes/COLOR_0", "3",
+       R"(COLOR_0: it holds integers, so its accessor needs "norm)"},
+      {"/meshes/0/primitives/0/attributes/TEXCOORD_0", "4", "TEXCOORD_0: it has 5 elements"},
+      {"/bufferViews/5", R"({"buffer": 0, "byteLength": 999})", "bufferViews[5] ends at byte 999"},
+      {"/buffers/0/uri", "null", "needs a uri"},
       {"/scene", "3", "scenes[3] does not exist"},
       {"/scenes/0/nodes", "[1]", "no mesh"},
       {"/nodes/0/children", "[0]", "nodes[0] is in a cycle"},
@@ -410,14 +447,11 @@ TEST_F(GltfBench, EachFaultIsRefusedByName) {
     file[json::json_pointer(pointer)] = json::parse(value);
     EXPECT_THAT(refused(), AllOf(HasSubstr("scene.gltf: "), HasSubstr(message))) << pointer;
   }
-  EXPECT_THAT(refusal(folder.write("empty.gltf", "")), HasSubstr("neither GLB nor JSON"));
-}
-
-TEST_F(GltfBench, ASmallFileCannotAskForEndlessWork) {
-  primitive().erase("indices");
-  file["accessors"][0].erase("bufferView");
-  file["accessors"][0]["count"] = 2'000'000'000;
-  EXPECT_THAT(refused(), HasSubstr("limit"));
+  EXPECT_THAT(refusal(folder.write("empty.gltf", "")), HasSubstr("is empty"));
+  EXPECT_THAT(refusal(folder.write("text.gltf", "{,")),
+              HasSubstr("nor JSON in UTF-8: parse error at line 1"));
+  EXPECT_THAT(refusal(folder.write("lfs.glb", "version https://git-lfs.github.com/spec/v1")),
+              HasSubstr("Git LFS"));
 }
 
 TEST_F(GltfBench, ADeepChainOfNodesIsFine) {
