@@ -5,6 +5,7 @@ option(DTEXL_PLATFORM "Build dtexl::platform and the program, as well as dtexl::
 option(DTEXL_INSTALL "Make the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(DTEXL_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(DTEXL_WERROR "Treat warnings as errors" OFF)
+set(DTEXL_SANITIZE "" CACHE STRING "Sanitizers to build with, as for Clang's -fsanitize: address,undefined")
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
@@ -32,6 +33,9 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<B
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_compile_options(-march=x86-64-v2)
   add_compile_definitions(HWY_DISABLE_PCLMUL_AES)
+endif()
+if(DTEXL_SANITIZE)
+  include(testbench/support/sanitizers.cmake)
 endif()
 
 find_package(PkgConfig REQUIRED)

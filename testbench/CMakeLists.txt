@@ -2,6 +2,10 @@ find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
+# The folders whose tests start the renderer's workers, which are the only host threads. They run under TSan.
+set(threaded_folders unit/render module/gpu)
+add_custom_target(threaded_tests)
+
 # Makes a test program from the sources in FOLDER: unit/shader gives test_unit_shader.
 # Each case runs in its own process, because SystemC elaborates only once.
 function(dtexl_tests folder)
@@ -13,8 +17,13 @@ function(dtexl_tests folder)
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE ${ARGN} GTest::gmock rapidcheck)
   target_compile_options(${name} PRIVATE -O0)  # tests spend their time compiling, not running
+  target_link_options(${name} PRIVATE LINKER:--as-needed)  # else unused SystemC asks for an sc_main
+  if(folder IN_LIST threaded_folders)
+    add_dependencies(threaded_tests ${name})
+    set(labels LABELS threaded)
+  endif()
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300
-                       ENVIRONMENT RC_PARAMS=seed=1)
+                       ENVIRONMENT RC_PARAMS=seed=1 ${labels})
 endfunction()
 
 dtexl_tests(unit/base dtexl_base GTest::gtest_main)
@@ -124,3 +133,10 @@ add_test(NAME Package.ModelsOnly COMMAND ${package_test} models_only)
 add_test(NAME Package.FetchContentFlags COMMAND ${package_test} fetch_flags)
 add_test(NAME Package.FetchContentBuild COMMAND ${package_test} fetch_build CONFIGURATIONS slow)
 set_tests_properties(Package.FetchContentFlags Package.FetchContentBuild PROPERTIES SKIP_RETURN_CODE 77)
+
+if(DTEXL_SANITIZE)
+  # These test the shell scripts, the page, symbols or packaging, where a sanitizer has nothing to watch.
+  set_tests_properties(RunScript SuiteScript Piglit.Scoring ReportPage DevicePage LibraryManners
+                       DriverCore.LinksWithNoLibrary Package.Installed Package.ModelsOnly
+                       Package.FetchContentFlags Package.FetchContentBuild PROPERTIES DISABLED ON)
+endif()

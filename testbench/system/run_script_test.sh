@@ -61,7 +61,18 @@ ABSENT='munge slurmd'
 rmdir "$project/build/slurm"
 expect 0 'ctest *' 'run: unpacking*download munge slurmctld slurmd slurm-client*' test
 expect 0 'ctest *' 'cmake *' test
-ABSENT=libpng-dev
 
+# A sanitized build has its own folder, and a report fails the run even if every test passes.
+expect 0 'ctest *build-address *-R Cache' '*build-address *-DDTEXL_SANITIZE=address,undefined*' \
+  test --sanitize address -R Cache
+expect 0 'ctest *build-thread *-L threaded' '*-DDTEXL_SANITIZE=thread*' test --sanitize=thread
+expect 2 '' '*takes address or thread, not "memory"' test --sanitize memory
+stand_in ../tools/ctest <<<'path=${TSAN_OPTIONS#*\"}; echo "data race" >"${path%\"*}.1"'
+expect 1 '' '*a sanitizer wrote*data race' test --sanitize thread
+stand_in ../tools/ctest <<<'exit "$CTEST_STATUS"'
+CTEST_STATUS=0 expect 0 '' '*' test --sanitize thread
+CTEST_STATUS=8 expect 8 '' '*' test --sanitize thread
+
+ABSENT=libpng-dev
 APT_STATUS=100
 expect 1 '' '*As root*apt-get install libpng-dev' list
