@@ -161,8 +161,7 @@ void Blitter::copy(const std::shared_ptr<Image>& to, const ImageRegion& to_regio
     std::ignore = to->viewed_as(from->shape.format);
     from->check(from_region);
     to->check(to_region);
-    batcher_.write(*to, to_region, batcher_.read(*from, from_region));
-    return to->mark_drawn(to_region.level);
+    return batcher_.write(*to, to_region, batcher_.read(*from, from_region));
   }
   const dtexl_format format = to->viewed_as(plain_format(from->shape.format));
   const auto box = [&](const std::shared_ptr<Image>& image, const ImageRegion& region) {

@@ -13,8 +13,7 @@ namespace dtexl::virgl {
 struct Image {
   CreateImage shape;
   Held id;
-  std::uint32_t written_levels = 0;  ///< A bit for each level that may hold more than zeros.
-  std::uint32_t drawn_levels = 0;    ///< Those of them that hold more than the program's uploads.
+  std::uint32_t written_levels = 0;                ///< A bit for each level that may hold more than zeros.
   std::optional<std::uint8_t> uniform_stencil{0};  ///< The stencil value, if every texel has the same.
 
   /// Each throws InputError if the image does not have what is asked for.
@@ -25,11 +24,6 @@ struct Image {
   void mark_written(std::uint32_t index) {
     written_levels |= 1U << index;
     uniform_stencil.reset();
-  }
-
-  void mark_drawn(std::uint32_t index) {
-    drawn_levels |= 1U << index;
-    mark_written(index);
   }
 };
 

@@ -101,7 +101,7 @@ bool OpenPass::full() const {
 Pass OpenPass::finish() {
   for (std::size_t i = 0; i < pass_.color.size(); ++i) {
     if ((cleared_ | touched_) & clear_color0 << i)
-      framebuffer_.color[i].image->mark_drawn(framebuffer_.color[i].level);
+      framebuffer_.color[i].image->mark_written(framebuffer_.color[i].level);
     else
       pass_.color[i] = {};
   }
@@ -130,7 +130,7 @@ void OpenPass::finish_depth() {
       shape.levels == 1 && shape.layers == 1 && shape.width == pass_.width && shape.height == pass_.height;
   const bool uniform = use.stencil_load == DTEXL_LOAD_CLEAR && !(written_ & clear_stencil) &&
                        (whole || image.uniform_stencil == use.clear_stencil);
-  image.mark_drawn(use.level);
+  image.mark_written(use.level);
   if (uniform) image.uniform_stencil = use.clear_stencil;
 }
 

@@ -127,16 +127,10 @@ Bytes Resources::get(const Transfer& transfer, std::uint32_t size, bool present)
     const ByteSpan data = source->read(region.x, size);
     return {data.begin(), data.end()};
   }
+  // Mesa would take only the first layer from the socket, and the rest for its next reply.
+  if (region.layers > 1) unsupported("reading several layers at once");
   const Image& source = *image(transfer.handle);
   const Rows rows(source, transfer, size);
-  if (region.layers > 1) {
-    // Mesa takes only the first layer from the socket. For the others it keeps what it last sent.
-    screen_.batcher.before_reading(source, region.level, region.level);
-    if (source.drawn_levels >> region.level & 1) unsupported("reading several drawn layers at once");
-    Transfer first = transfer;
-    first.region.layers = 1;
-    return get(first, std::min<std::uint64_t>(size, rows.stride * rows.region.height), present);
-  }
   const std::optional<Bytes> texels =
       present ? screen_.batcher.present(source, region) : screen_.batcher.read(source, region);
   Bytes data(size);

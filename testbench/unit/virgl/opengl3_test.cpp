@@ -85,16 +85,6 @@ TEST_F(OpenGl3, ALayeredTargetIsClearedWholeAndDrawnWhereTheGeometryProgramSays)
     EXPECT_THAT(read(array, {.layer = layer, .width = size}), Each(colors[layer])) << layer;
 }
 
-TEST_F(OpenGl3, AReadOfSeveralLayersGetsTheFirstUnlessTheGpuHasWrittenThem) {
-  const std::uint32_t array = image(rgba8, 1, 1, {.target = 7, .layers = 2});
-  put(array, {.layers = 2}, {red, green});
-  request(4, transfer(array, {.layers = 2}, 0, 8));
-  EXPECT_THAT(replies(), ElementsAre(red));
-  command(5, {1, 0, object(8, {array, rgba8, 0, 1 | 1 << 16})});
-  clear(4);
-  EXPECT_THROW(request(4, transfer(array, {.layers = 2}, 0, 8)), InputError);
-}
-
 TEST_F(OpenGl3, ConditionalRenderingSkipsDrawsAndClearsIfNothingPassed) {
   const auto query = [&](bool draws) {
     const std::uint32_t handle = object(9, {0, 0, buffer(16)});
