@@ -42,6 +42,7 @@ public:
   }
 
   Cycle room_from(const DramRequest& request) override {
+    quiet_until_ = 0;
     place_ = mapping_.place(request.address, shape_);
     DramChannel& channel = channels_[place_.channel];
     channel.advance(ratio_.clock_from(request.arrival), finished_);
@@ -57,7 +58,7 @@ public:
 
   // A fixed beat, so that when an answer becomes known does not depend on who ran first at some instant.
   Cycle next_collection(Cycle now) const override {
-    return unanswered_ == 0 ? never : round_up(now + 1, period_);
+    return unanswered_ == 0 ? never : round_up(std::max(now + 1, quiet_until_), period_);
   }
 
   void collect(Cycle now, std::vector<DramAnswer>& answers) override {
@@ -76,9 +77,18 @@ public:
     }
     unanswered_ -= finished_.size();
     finished_.clear();
+
+    if (unanswered_ == 0) return;
+    DramClock next = never;
+    for (const DramChannel& channel : channels_) next = std::min(next, channel.quiet_until());
+    const Cycle quiet = ratio_.whole_cycles(next);
+    quiet_until_ = quiet > now + long_wait_cycles ? quiet : 0;
   }
 
 private:
+  /// The beat pauses for a longer wait than this, so that the host's time follows commands and not cycles.
+  static constexpr Cycle long_wait_cycles = 2048;
+
   static unsigned exponent(unsigned power_of_two) { return std::countr_zero(power_of_two); }
 
   DramCounters& counters_;
@@ -87,6 +97,7 @@ private:
   ClockRatio ratio_;
   DramClock latency_;
   Cycle period_ = 1;
+  Cycle quiet_until_ = 0;
   std::vector<DramChannel> channels_;
   DramPlace place_{};  ///< Of the request that last asked for room.
   std::vector<DramChannel::Finished> finished_;

@@ -29,7 +29,11 @@ void DramChannel::push(const DramRequest& request, const DramPlace& place) {
 
 DramClock DramChannel::next_command() {
   if (!planned_) plan();
-  return std::max(now_, std::min(next_.time, device_.refresh_due()));
+  return quiet_until();
+}
+
+DramClock DramChannel::quiet_until() const {
+  return planned_ ? std::max(now_, std::min(next_.time, device_.refresh_due())) : now_;
 }
 
 void DramChannel::advance(DramClock until, std::vector<Finished>& finished) {

@@ -29,6 +29,8 @@ public:
 
   /// Nothing leaves the queues before this time.
   DramClock next_command();
+  /// No later than that, and without choosing the command before its time.
+  DramClock quiet_until() const;
   DramClock busy_clocks() const { return device_.busy_clocks(); }
 
 private:

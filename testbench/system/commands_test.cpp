@@ -142,6 +142,16 @@ TEST_F(Runs, TheResolvedConfigRepeatsTheRunOnAnyNumberOfThreads) {
   EXPECT_EQ(folder.read("first/frames.csv"), folder.read("second/frames.csv"));
 }
 
+// A unit that looked in every few cycles of these waits would take hours.
+TEST_F(Runs, TheHostSleepsThroughTheLongestWaitsForDram) {
+  folder.write("slow.toml", R"(gpu.clock_mhz = 10000
+    dram = { model = "banked", data_rate_mtps = 10, controller_ns = 0, rl_clocks = 0, trefi_clocks = 0, tccd_clocks = 1000000 })");
+  succeed(small({"simulate", "builtin:fill", "--frames=0", "-c", "slow.toml", "-o", "run"}));
+  // A DRAM clock is 2,000 cycles. Each of four channels takes at least one tCCD for each of its lines but the
+  // first.
+  EXPECT_GT(results("run").at("totals").at("cycles"), (pixels * 4 / 64 / 4 - 1) * 2e9);
+}
+
 TEST_F(Runs, RenderAndSimulateSaveTheSameFrames) {
   succeed(small({"render", "builtin:fill", "--frames", "0-1", "--images", "all", "-o", "drawn"}));
   succeed(small({"simulate", "builtin:fill", "--frames", "0-1", "--images", "all", "-o", "timed"}));
