@@ -42,7 +42,6 @@ public:
   }
 
   Cycle room_from(const DramRequest& request) override {
-    quiet_until_ = 0;
     place_ = mapping_.place(request.address, shape_);
     DramChannel& channel = channels_[place_.channel];
     channel.advance(ratio_.clock_from(request.arrival), finished_);
@@ -53,6 +52,7 @@ public:
   Cycle begin(const DramRequest& request) override {
     channels_[place_.channel].push(request, place_);
     ++unanswered_;
+    quiet_until_ = 0;
     return never;
   }
 

@@ -122,7 +122,8 @@ private:
     config.display.check_rate(256, 240, config.gpu.gpu.clock_mhz);  // builtin:nes has the largest screen
     if (config.system.device != DeviceKind::gpu && request.workload != "builtin:nes")
       return {"system.device"};
-    constexpr unsigned workload_mib = 64;
+    constexpr unsigned workload_mib = 64, parameters_mib = 4;
+    if (config.gpu.tile.parameter_buffer_mib < parameters_mib) return {"tile.parameter_buffer_mib"};
     if (config.dram.size_mib - config.gpu.tile.parameter_buffer_mib < workload_mib)
       return {"dram.size_mib", "tile.parameter_buffer_mib"};
     return {};

@@ -145,7 +145,7 @@ TEST_F(Runs, TheResolvedConfigRepeatsTheRunOnAnyNumberOfThreads) {
 // A unit that looked in every few cycles of these waits would take hours.
 TEST_F(Runs, TheHostSleepsThroughTheLongestWaitsForDram) {
   folder.write("slow.toml", R"(gpu.clock_mhz = 10000
-    dram = { model = "banked", data_rate_mtps = 10, controller_ns = 0, rl_clocks = 0, trefi_clocks = 0, tccd_clocks = 1000000 })");
+    dram = { model = "banked", data_rate_mtps = 10, controller_ns = 0, rl_clocks = 0, channel_queue_requests = 2, trefi_clocks = 0, tccd_clocks = 1000000 })");
   succeed(small({"simulate", "builtin:fill", "--frames=0", "-c", "slow.toml", "-o", "run"}));
   // A DRAM clock is 2,000 cycles. Each of four channels takes at least one tCCD for each of its lines but the
   // first.
