@@ -25,8 +25,6 @@ public:
     items_[tail_++ & mask_] = item;
   }
 
-  T& push_within_capacity() { return items_[tail_++ & mask_]; }
-
 private:
   [[gnu::noinline]] void grow() {
     // Both halves are copies, so every item is at its place under the wider mask.

@@ -1,8 +1,6 @@
 #include "models/display/scan_out.h"
 
 #include <gmock/gmock.h>
-#include <tlm_utils/passthrough_target_socket.h>
-#include <tlm_utils/simple_initiator_socket.h>
 
 #include <optional>
 
@@ -13,6 +11,7 @@
 #include "platform/system/run.h"
 #include "platform/system/settings.h"
 #include "testbench/support/mock_memory.h"
+#include "testbench/support/plain_link.h"
 
 namespace dtexl {
 namespace {
@@ -75,34 +74,12 @@ TEST(ScanOut, Takes576MegabytesASecondAt1600By1200And75Hz) {
   EXPECT_EQ(counters.read("display.underruns"), 0);
 }
 
-/// Stands for an integrator's bus, which can arbitrate only if it sees its target stall.
-class ForeignBus : public sc_core::sc_module {
-public:
-  tlm_utils::passthrough_target_socket<ForeignBus, 32> in{"in"};
-  tlm_utils::simple_initiator_socket<ForeignBus, 32> out{"out"};
-  unsigned stalls = 0;
-
-  explicit ForeignBus(const sc_core::sc_module_name& name) : sc_module(name) {
-    in.register_nb_transport_fw(this, &ForeignBus::forward);
-    out.register_nb_transport_bw(this, &ForeignBus::backward);
-  }
-
-private:
-  tlm::tlm_sync_enum forward(Payload& payload, tlm::tlm_phase& phase, sc_core::sc_time& delay) {
-    const tlm::tlm_sync_enum status = out->nb_transport_fw(payload, phase, delay);
-    stalls += status == tlm::TLM_ACCEPTED ? 1 : 0;
-    return status;
-  }
-  tlm::tlm_sync_enum backward(Payload& payload, tlm::tlm_phase& phase, sc_core::sc_time& delay) {
-    return in->nb_transport_bw(payload, phase, delay);
-  }
-};
-
+// An integrator's bus can arbitrate only if it sees its target stall.
 TEST(ScanOut, IsStalledByAFullDramInSightOfAForeignBus) {
   Bytes contents(1 << 16);
   CounterRegistry counters;
   ScanOut display("display", {.refresh_hz = 60, .fifo_kib = 1}, mhz, counters);
-  ForeignBus bus("bus");
+  PlainLink bus("bus");
   Dram dram("dram", contents, {.queue_requests = 1}, mhz, counters);
   ProtocolWatch watch;
   display.memory.bind(bus.in);

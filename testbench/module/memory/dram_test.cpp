@@ -151,42 +151,33 @@ struct SlowReader : sc_core::sc_module {
   }
 };
 
-// The first read completes in the call. The second is taken at 100 ns, and its response stays open until 600.
-TEST(Dram, HoldsAResponseUntilTheLastOneHasEnded) {
+template <class Reader>
+auto answers_ns(const DramConfig& config) {
   std::vector<std::uint8_t> contents(4096);
   CounterRegistry counters;
-  Dram dram("dram", contents, {.queue_requests = 1}, test_mhz, counters);
-  SlowReader reader("reader");
+  Dram dram("dram", contents, config, test_mhz, counters);
+  Reader reader("reader");
   ProtocolWatch watch;
   reader.socket.bind(watch.before(dram.socket));
   sc_core::sc_start();
-  EXPECT_THAT(reader.answers_ns, ElementsAre(150, 601));
+  return reader.answers_ns;
+}
+
+// The first read completes in the call. The second is taken at 100 ns, and its response stays open until 600.
+TEST(Dram, HoldsAResponseUntilTheLastOneHasEnded) {
+  EXPECT_THAT(answers_ns<SlowReader>({.queue_requests = 1}), ElementsAre(150, 601));
 }
 
 TEST(Dram, BlockingTransportIsTimedLikeTheRest) {
-  std::vector<std::uint8_t> contents(4096);
-  CounterRegistry counters;
-  Dram dram("dram", contents, {.queue_requests = 1}, test_mhz, counters);
-  BlockingReader reader("reader");
-  ProtocolWatch watch;
-  reader.socket.bind(watch.before(dram.socket));
-  sc_core::sc_start();
-  EXPECT_THAT(reader.answers_ns, ElementsAre(110, 160));
+  EXPECT_THAT(answers_ns<BlockingReader>({.queue_requests = 1}), ElementsAre(110, 160));
 }
 
 TEST(Dram, BlockingTransportWaitsForTheBankedModel) {
-  std::vector<std::uint8_t> contents(4096);
-  CounterRegistry counters;
   const DramConfig config{.model = DramModel::banked,
                           .controller = {.channel_queue_requests = 1},
                           .device = {.data_rate_mtps = 2000}};
-  Dram dram("dram", contents, config, test_mhz, counters);
-  BlockingReader reader("reader");
-  ProtocolWatch watch;
-  reader.socket.bind(watch.before(dram.socket));
-  sc_core::sc_start();
   // tRCD, RL, tDQSCK, two bursts and the controller; then two more bursts.
-  EXPECT_THAT(reader.answers_ns, ElementsAre(10 + 29 + 28 + 6 + 16 + 50, 139 + 16));
+  EXPECT_THAT(answers_ns<BlockingReader>(config), ElementsAre(10 + 29 + 28 + 6 + 16 + 50, 139 + 16));
 }
 
 }  // namespace
