@@ -15,6 +15,9 @@ public:
   /// The pass for a draw or a clear to join.
   OpenPass& pass_for(const Framebuffer& framebuffer);
 
+  /// The pass for a draw that makes no fragments.
+  OpenPass& any_pass() { return pass_ && !pass_->full() ? *pass_ : pass_for({.width = 1, .height = 1}); }
+
   /// Each ends the open pass if that must happen before the image is read, or changed.
   void before_reading(const Image& image, unsigned first_level, unsigned last_level);
   void before_writing(const Image& image);

@@ -182,13 +182,15 @@ void bind_queries(const Context& context, Draw& draw, Store& store, OpenPass& pa
 
 /// Mesa does a scissored or masked glClear with a draw, and says so only by the draw's shape: a fan of four
 /// of its own 36-byte vertices, through programs that just copy the position and a constant colour.
+/// For several layers it adds a geometry program, and its vertex program copies the instance too.
 bool is_mesa_clear(const Context& context, const Draw& draw) {
   const dtexl_test_state& tests = draw.state.tests;
+  const bool layered = draw.geometry.program != 0 && draw.assembly.instances > 1;
   return draw.assembly.topology == DTEXL_TRIANGLE_FAN && draw.assembly.count == 4 &&
          !draw.assembly.index_bytes && draw.attributes.size() == 1 &&
          draw.attributes[0].format.stride == 36 && draw.attributes[0].format.components == 3 &&
-         draw.fragment.textures.empty() && !draw.geometry.program &&
-         context.stages[0].shader->program.instructions == 1 &&
+         draw.fragment.textures.empty() &&
+         context.stages[0].shader->program.instructions <= (layered ? 3 : 1) &&
          context.stages[1].shader->program.instructions == 1 && !draw.state.blend.targets[0].enable &&
          (!tests.depth_enable || tests.depth_compare == DTEXL_COMPARE_ALWAYS);
 }
@@ -202,14 +204,19 @@ Framebuffer viewport_only(const dtexl_raster_state& raster) {
   return {.width = extent(0), .height = extent(1)};
 }
 
+OpenPass& pass_for_draw(const Context& context, Batcher& batcher) {
+  if (context.state.raster.flags & DTEXL_RASTER_DISCARD) return batcher.any_pass();
+  if (context.framebuffer.width) return batcher.pass_for(context.framebuffer);
+  return batcher.pass_for(viewport_only(context.state.raster));
+}
+
 }  // namespace
 
 void add_draw(Screen& screen, Context& context, const dtexl_assembly& assembly, bool indexed) {
   if (assembly.count == 0 || assembly.instances == 0 || context.skipping) return;
   prepare(context, indexed, screen);
   Store& store = screen.store;
-  OpenPass& pass = context.framebuffer.width ? screen.batcher.pass_for(context.framebuffer)
-                                             : screen.batcher.pass_for(viewport_only(context.state.raster));
+  OpenPass& pass = pass_for_draw(context, screen.batcher);
   Draw draw{.assembly = assembly,
             .vertex = bind_stage(context.stages[0], store, pass),
             .fragment = bind_stage(context.stages[1], store, pass),

@@ -10,10 +10,11 @@ void for_each_layer(Pass pass, const Framebuffer& framebuffer, const std::functi
   if (layers == 1) return run(std::move(pass));
 
   for (Draw& draw : pass.draws) draw.layered = true;
-  run(pass);
+  Pass first_layer = pass;
 
   // Without a geometry program, only a clear reaches the other layers. Primitives count and stream once.
   std::erase_if(pass.draws, [](const Draw& draw) {
+    if (draw.state.raster.flags & DTEXL_RASTER_DISCARD) return true;
     return draw.geometry.program == 0 && !(draw.assembly.flags & DTEXL_DRAW_UTILITY);
   });
   for (Draw& draw : pass.draws) {
@@ -31,6 +32,7 @@ void for_each_layer(Pass pass, const Framebuffer& framebuffer, const std::functi
     for (Draw& draw : pass.draws) draw.layer = layer;
     run(pass);
   }
+  run(std::move(first_layer));  // Last, so that no layer reads what it streams.
 }
 
 }  // namespace dtexl::virgl

@@ -64,6 +64,7 @@ void OpenPass::discard_color() {
 }
 
 void OpenPass::add(Draw draw) {
+  if (draw.state.raster.flags & DTEXL_RASTER_DISCARD) return pass_.draws.push_back(std::move(draw));
   const dtexl_test_state& tests = draw.state.tests;
   std::uint32_t touched = ~depth_and_stencil, written = touched;
   if (tests.depth_enable) touched |= clear_depth;

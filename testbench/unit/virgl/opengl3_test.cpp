@@ -53,6 +53,19 @@ TEST_F(OpenGl3, ADrawFromAStreamedBufferEndsThePassThatWritesIt) {
   EXPECT_EQ(passes().size(), 1);
 }
 
+TEST_F(OpenGl3, ADrawWithTheRasterizerOffTouchesNoTarget) {
+  const std::uint32_t discard = 1 << 3;
+  bind(2, {discard, 0, 0, 0, 0, 0, 0, 0});
+  draw();
+  clear(4);
+  draw();
+  clear(4, green);
+  EXPECT_THAT(top_row(), Each(green));
+  ASSERT_EQ(passes().size(), 2);
+  EXPECT_THAT(passes()[0].color, testing::IsEmpty());
+  EXPECT_EQ(passes()[1].draws.size(), 1);  // Both clears are load operations.
+}
+
 TEST_F(OpenGl3, ARewrittenUniformBufferIsRenamedAndOnlyItsDeclaredPartIsBound) {
   command(31, {shader(1, "FRAG\nDCL OUT[0], COLOR\nDCL CONST[1][0]\nMOV OUT[0], CONST[1][0]\nEND\n"), 1});
   const std::uint32_t colors = buffer(256);
@@ -83,6 +96,7 @@ TEST_F(OpenGl3, ALayeredTargetIsClearedWholeAndDrawnWhereTheGeometryProgramSays)
   const std::array colors{0U, green, blue, red};
   for (std::uint32_t layer = 0; layer < 4; ++layer)
     EXPECT_THAT(read(array, {.layer = layer, .width = size}), Each(colors[layer])) << layer;
+  EXPECT_EQ(passes().back().color.at(0).use.layer, 1);  // The pass that would stream comes last.
 }
 
 TEST_F(OpenGl3, ConditionalRenderingSkipsDrawsAndClearsIfNothingPassed) {
