@@ -14,24 +14,9 @@ constexpr Option frame_end_option{
     "frame-end", 0, "swap|finish|read",
     "What ends a frame: a swap (the default) or, for a program with no window, glFinish or glReadPixels."};
 constexpr Option opengl_option{
-    "opengl", 0, "3.3|2.1", "The latest OpenGL to offer: 3.3 with ES 3.0 (the default), or 2.1 with ES 2.0."};
+    "opengl", 0, "2.1|3.3", "The latest OpenGL to offer: 3.3 with ES 3.0 (the default), or 2.1 with ES 2.0."};
 constexpr Option no_xvfb_option{"no-xvfb", 0, "", "Do not start Xvfb where there is no display."};
 constexpr Option screen_option{"screen", 0, "WxH", "The size of Xvfb's screen. Default: 2560x1600."};
-
-virgl::FrameEnd read_frame_end(const Arguments& arguments) {
-  const std::string text = arguments.value(frame_end_option).value_or("swap");
-  if (text == "swap") return virgl::FrameEnd::swap;
-  if (text == "finish") return virgl::FrameEnd::finish;
-  if (text == "read") return virgl::FrameEnd::read;
-  throw InputError(R"(--frame-end cannot be "{}"; it takes swap, finish or read)", text);
-}
-
-virgl::OpenGl read_opengl(const Arguments& arguments) {
-  const std::string text = arguments.value(opengl_option).value_or("3.3");
-  if (text == "3.3") return virgl::OpenGl::v3_3;
-  if (text == "2.1") return virgl::OpenGl::v2_1;
-  throw InputError(R"(--opengl cannot be "{}"; it takes 3.3 or 2.1)", text);
-}
 
 void read_screen(const std::string& text, virgl::LaunchOptions& launch) {
   const std::size_t cross = text.find('x');
@@ -49,11 +34,12 @@ Options launch_options() {
 }
 
 virgl::LaunchOptions read_launch(const Arguments& arguments) {
-  virgl::LaunchOptions launch{.command = arguments.operands(),
-                              .xvfb = !arguments.has(no_xvfb_option),
-                              .fixed_step_hz = arguments.number(fixed_step_option, 1, max_hz).value_or(0),
-                              .frame_end = read_frame_end(arguments),
-                              .opengl = read_opengl(arguments)};
+  virgl::LaunchOptions launch{
+      .command = arguments.operands(),
+      .xvfb = !arguments.has(no_xvfb_option),
+      .fixed_step_hz = arguments.number(fixed_step_option, 1, max_hz).value_or(0),
+      .frame_end = arguments.choice<virgl::FrameEnd>(frame_end_option).value_or(virgl::FrameEnd::swap),
+      .opengl = arguments.choice<virgl::OpenGl>(opengl_option).value_or(virgl::OpenGl::v3_3)};
   if (const std::optional<std::string> size = arguments.value(screen_option)) read_screen(*size, launch);
   return launch;
 }
