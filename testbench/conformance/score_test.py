@@ -38,7 +38,8 @@ class Running(unittest.TestCase):
 
     def test_a_test_that_hangs_is_stopped(self) -> None:
         sleeper = Test("a", GROUPS[0], ("sleep", "100"), needs_window=False)
-        self.assertEqual(Runner(Path(), 1, 1).run_one(Gpu("", (), ()), sleeper).status, "timeout")
+        direct = Gpu("", lambda opengl, window: ())
+        self.assertEqual(Runner(Path(), 1, 1).run_one(direct, sleeper).status, "timeout")
 
     def test_a_journal_keeps_the_latest_whole_result(self) -> None:
         with tempfile.TemporaryDirectory() as folder:

@@ -12,7 +12,7 @@ WRITABLE = re.compile(r"\.(data(?!\.rel\.ro)|bss|tdata|tbss)|\*COM\*")
 # What the compiler and other libraries' headers define, and constants that must be built at run time.
 NOT_MUTABLE = re.compile(
     r"(guard variable for )?(DW\.ref\.|__odr_asan|__gcov|(std|sc_core|sc_dt|tlm|tinygltf)::"
-    r"|dtexl::gltf::.*shape_of.*::shapes$|dtexl::compressed_formats\(\)::rows$)"
+    r"|dtexl::gltf::.*objects\(\)::table$|dtexl::resolve\(.*::entries$|dtexl::compressed_formats\(\)::rows$)"
 )
 
 THE_HOSTS = re.compile(

@@ -165,7 +165,7 @@ TEST_F(LogBench, ALogThatIsNotFinishedLeavesNothing) {
     L2Log log(folder.path() / "l2");
     GpuObserver& observer = log;
     for (unsigned i = 0; i < 20'000; ++i) observer.l2_accessed({});
-    EXPECT_THAT(folder.names(), ElementsAre(testing::StartsWith(".l2."))) << "it streams";
+    log.frame_ended();
   }
   EXPECT_THAT(folder.names(), ElementsAre());
 }

@@ -3,8 +3,6 @@
 namespace dtexl {
 namespace {
 
-using testing::FieldsAre;
-
 std::string repeated(const std::string& text, unsigned count) {
   std::string all;
   for (unsigned i = 0; i < count; ++i) all += text;
@@ -43,15 +41,19 @@ DCL TEMP[2..5]
   6: END
 )";
 
+auto port(Semantic semantic, unsigned index, auto interpolation, unsigned components) {
+  return testing::FieldsAre(semantic, index, interpolation, components, testing::_, 0);
+}
+
 TEST(Parser, ReadsWhatMesaPrints) {
   const Program program = parse_program(as_mesa_prints + '\0');
   EXPECT_EQ(program.stage, Stage::fragment);
-  EXPECT_THAT(program.inputs, ElementsAre(FieldsAre(Semantic::color, 0, Interpolation::color, 0b0100),
-                                          FieldsAre(Semantic::generic, 9, Interpolation::linear, 0),
-                                          FieldsAre(Semantic::generic, 10, Interpolation::linear, 0b0011),
-                                          FieldsAre(Semantic::face, 0, Interpolation::constant, 0b0001)));
-  EXPECT_THAT(program.outputs, ElementsAre(FieldsAre(Semantic::color, 0, testing::_, 0b1011),
-                                           FieldsAre(Semantic::position, 0, testing::_, 0b0100)));
+  EXPECT_THAT(program.inputs, ElementsAre(port(Semantic::color, 0, Interpolation::color, 0b0100),
+                                          port(Semantic::generic, 9, Interpolation::linear, 0),
+                                          port(Semantic::generic, 10, Interpolation::linear, 0b0011),
+                                          port(Semantic::face, 0, Interpolation::constant, 0b0001)));
+  EXPECT_THAT(program.outputs, ElementsAre(port(Semantic::color, 0, testing::_, 0b1011),
+                                           port(Semantic::position, 0, testing::_, 0b0100)));
   EXPECT_EQ(program.instructions, 6);
   EXPECT_EQ(program.samplers, 0b1000);
   EXPECT_FALSE(program.may_discard);
@@ -75,8 +77,8 @@ TEST(Parser, ReadsDecimalAndHexadecimalFloats) {
 
 TEST(Parser, SystemValuesFollowTheAttributes) {
   ShaderBench bench{"VERT DCL SV[0], INSTANCEID DCL IN[3] DCL OUT[0], POSITION I2F OUT[0], SV[0] END"};
-  EXPECT_THAT(bench.program.inputs, ElementsAre(FieldsAre(Semantic::none, 3, testing::_, 0),
-                                                FieldsAre(Semantic::instance_id, 0, testing::_, 1)));
+  EXPECT_THAT(bench.program.inputs, ElementsAre(port(Semantic::none, 3, testing::_, 0),
+                                                port(Semantic::instance_id, 0, testing::_, 1)));
   bench.set(1, 0, Floats(4, from_bits(6)));
   bench.run();
   EXPECT_THAT(bench.first_lane(), ElementsAre(6, 6, 6, 6));

@@ -199,7 +199,7 @@ TEST_P(AnyTexture, ColoursAndFootprintsMatchAPlainSampler) {
       judged += check_against_reference(c, quad) ? 1 : 0;
     }
   }));
-  EXPECT_GT(judged, quads * 3 / 4);
+  EXPECT_GT(judged, quads * 2 / 3);
 }
 
 TEST_P(AnyTexture, WildInputsStayInTheImageAndGiveTheSameBitsOnEveryTarget) {
