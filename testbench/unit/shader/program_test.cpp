@@ -99,8 +99,8 @@ TEST(Parser, AnInputThatReachesNoOutputIsNotNeeded) {
 }
 
 TEST(Parser, AFaultNamesTheLineAndTheCause) {
-  expect_fault("", "line 1: expected VERT or FRAG, but the text ends");
-  expect_fault("GEOM\nEND", "found \"GEOM\"");
+  expect_fault("", "line 1: expected VERT, GEOM or FRAG, but the text ends");
+  expect_fault("COMP\nEND", "found \"COMP\"");
   expect_fault("VERT\n\nDDX OUT[0], IN[0]", "line 3: DDX works only in a fragment program");
   expect_fault("VERT\nNOP\n", "line 2: expected an instruction or END");
   expect_fault("VERT\nEND\n\x80", "line 3: expected nothing after END, but found \"\\x80\"");
@@ -114,7 +114,7 @@ TEST(Parser, AFaultNamesTheLineAndTheCause) {
       {"DCL TEMP[7..9]", "TEMP[7] is declared twice"},
       {"DCL TEMP[32768]", "a register's number is 32768, but must be from 0 to 32767"},
       {"DCL TEMP[99999999999999999999]", "a register's number is 99999999999999999999"},
-      {"DCL SVIEW[0], 2D, UINT", "textures of UINT are not"},
+      {"DCL SVIEW[0], 2D, DOUBLE", "textures of DOUBLE are not"},
       {"IMM[5] FLT32 {0}", "immediates are numbered in order, so this one must be IMM[2]"},
       {"IMM FLT64 {0}", "the type FLT64 is not"},
       {"IMM FLT32 {1e99}", "expected a number that fits a float"},
@@ -127,7 +127,7 @@ TEST(Parser, AFaultNamesTheLineAndTheCause) {
       {"MOV TEMP[0], IN[1].rgba", "the swizzle is rgba"},
       {"ADD TEMP[0], IN[1] NOP", "expected \",\", but found \"NOP\""},
       {"TEX TEMP[0], IN[0], SAMP[32], 2D", "a sampler's number is 32"},
-      {"TEX TEMP[0], IN[0], SAMP[0], 2D_MSAA", "the texture target 2D_MSAA is not"},
+      {"TEX TEMP[0], IN[0], SAMP[0], CUBE_ARRAY", "the texture target CUBE_ARRAY is not"},
       {"TXB TEMP[0], IN[0], SAMP[0], SHADOWCUBE", "TXB and SHADOWCUBE both need w"},
       {"TEX TEMP[0], IN[0], SAMP[0], 2D, TEMP[0].xyz", "a texel offset must be a plain IMM"},
       {"TEX TEMP[0], IN[0], SAMP[0], 2D, IMM[0].xyz", "a texel offset is 1065353216"},
