@@ -10,6 +10,8 @@ namespace {
 
 constexpr std::uint32_t depth_and_stencil = clear_depth | clear_stencil;
 constexpr std::size_t max_draws = 65536;
+constexpr std::uint64_t max_vertices =
+    1 << 23;  ///< Half of what a pass may have, to leave room for the next draw.
 constexpr std::uint64_t max_retained_bytes = 256 << 20;
 
 /// A level that was never written holds zeros, just as a discarded tile does.
@@ -64,6 +66,7 @@ void OpenPass::discard_color() {
 }
 
 void OpenPass::add(Draw draw) {
+  vertices_ += std::uint64_t{draw.assembly.count} * draw.assembly.instances;
   if (draw.state.raster.flags & DTEXL_RASTER_DISCARD) return pass_.draws.push_back(std::move(draw));
   const dtexl_test_state& tests = draw.state.tests;
   std::uint32_t touched = ~depth_and_stencil, written = touched;
@@ -96,7 +99,8 @@ bool OpenPass::changes(ResourceId image, unsigned first_level, unsigned last_lev
 }
 
 bool OpenPass::full() const {
-  return pass_.draws.size() >= max_draws || retained_bytes_ >= max_retained_bytes;
+  return pass_.draws.size() >= max_draws || vertices_ >= max_vertices ||
+         retained_bytes_ >= max_retained_bytes;
 }
 
 Pass OpenPass::finish() {

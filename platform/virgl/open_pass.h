@@ -53,7 +53,7 @@ private:
   std::map<ResourceId, Held> held_;
   /// As in Clear::buffers. `touched_` is by draws, `written_` is the part of it that they may change.
   std::uint32_t present_ = 0, cleared_ = 0, touched_ = 0, written_ = 0;
-  std::uint64_t retained_bytes_ = 0;
+  std::uint64_t vertices_ = 0, retained_bytes_ = 0;
 };
 
 }  // namespace dtexl::virgl

@@ -40,9 +40,10 @@ public:
     }
     if (!add(draws_, max_draws, mesh.draws, 1))
       throw InputError("a frame passes the limit of {} draws; join or instance its meshes", max_draws);
-    if (!add(vertices_, max_frame_vertices, mesh.indices, instances) ||
-        !add(vertices_, max_frame_vertices, mesh.blended, 1))
+    if (!add(vertices_, max_frame_vertices, mesh.indices, instances))
       throw InputError("a frame passes the limit of {} vertices; simplify the scene", max_frame_vertices);
+    if (!add(blends_, max_frame_blends, mesh.blended, 1))
+      throw InputError("a frame passes the limit of {} morph values; simplify the scene", max_frame_blends);
   }
 
   void add_animation(const tinygltf::Animation& clip) {
@@ -134,7 +135,7 @@ private:
   Document& document_;
   Textures& textures_;
   std::map<std::pair<int, Placement>, MeshCost> meshes_;
-  std::uint64_t elements_ = 0, draco_bytes_ = 0, draws_ = 0, vertices_ = 0, matrices_ = 0;
+  std::uint64_t elements_ = 0, draco_bytes_ = 0, draws_ = 0, vertices_ = 0, blends_ = 0, matrices_ = 0;
 };
 
 }  // namespace

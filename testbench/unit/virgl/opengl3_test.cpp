@@ -66,6 +66,14 @@ TEST_F(OpenGl3, ADrawWithTheRasterizerOffTouchesNoTarget) {
   EXPECT_EQ(passes()[1].draws.size(), 1);  // Both clears are load operations.
 }
 
+TEST_F(OpenGl3, APassEndsBeforeItHasTooManyVertices) {
+  for (int i = 0; i < 2; ++i)
+    command(8, {0, 2, 4, 0, 1 << 21, 0, 0, 0, 0, 0, ~0U, 0});  // Too few for a triangle.
+  EXPECT_THAT(passes(), testing::IsEmpty());
+  draw();
+  EXPECT_EQ(passes().size(), 1);
+}
+
 TEST_F(OpenGl3, ARewrittenUniformBufferIsRenamedAndOnlyItsDeclaredPartIsBound) {
   command(31, {shader(1, "FRAG\nDCL OUT[0], COLOR\nDCL CONST[1][0]\nMOV OUT[0], CONST[1][0]\nEND\n"), 1});
   const std::uint32_t colors = buffer(256);

@@ -176,7 +176,7 @@ TEST_F(LimitBench, VerticesOfAFrame) {
   repeat_node(4);
   EXPECT_THAT(refused(), HasSubstr("not unsigned scalars"));
   repeat_node(2);
-  EXPECT_THAT(refused(), HasSubstr("limit of 268435456 vertices"));
+  EXPECT_THAT(refused(), HasSubstr("limit of 16000000 vertices"));
 }
 
 TEST_F(LimitBench, DrawsOfAFrame) {
