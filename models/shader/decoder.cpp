@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "models/base/error.h"
+#include "models/shader/limits.h"
 #include "models/shader/register_map.h"
 
 namespace dtexl::tgsi {
@@ -20,7 +22,13 @@ public:
                     instructions.begin();
     const bool emits = assembly_.program.stage == Stage::geometry;
     if (emits) add_emitted_arrays();
-    for (unsigned i = 0; i < instructions.size(); ++i) translate(i);
+    for (unsigned i = 0; i < instructions.size(); ++i) {
+      translate(i);
+      if (b_.graph.nodes.size() <= max_operations) continue;
+      throw JobFault(
+          "a shader takes more than {} scalar operations, the limit, by instruction {}; shorten it",
+          max_operations, i);
+    }
     registers_.converge();
     if (!emits) for_each_output([&](Value value) { b_.graph.outputs.push_back(b_.in_plane(value)); });
     return {std::move(b_.graph), std::move(read_masks_), uncounted_};

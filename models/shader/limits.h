@@ -11,6 +11,9 @@ inline constexpr unsigned max_samplers = 32;
 inline constexpr unsigned max_nesting = 64;
 inline constexpr int max_texel_offset = 64;
 inline constexpr unsigned max_emitted_vectors = 8192;  ///< A geometry program's outputs times its vertices.
+/// Scalar operations, once decoded. Most instructions take a few, but EMIT and an indexed sampler take
+/// hundreds.
+inline constexpr unsigned max_operations = 1'000'000;
 
 /// Limits on what one quad does, checked each time that it repeats a loop.
 inline constexpr unsigned max_issued = 1U << 20;

@@ -160,6 +160,15 @@ TEST(Parser, LengthIsLimited) {
   expect_fault(fragment(longest + "NOP"), "line 65538: a program may have at most 65536 instructions");
 }
 
+TEST(Parser, InstructionsThatTakeHundredsOfOperationsAreLimitedToo) {
+  // Each EMIT stores 512 components.
+  expect_fault(
+      "GEOM PROPERTY GS_INPUT_PRIMITIVE POINTS PROPERTY GS_OUTPUT_PRIMITIVE POINTS "
+      "DCL OUT[0..127], GENERIC[0] " +
+          repeated("EMIT CONST[0] ", 2000) + "END",
+      "more than 1000000 scalar operations");
+}
+
 TEST(Registers, AreCountedWhileTheyMayStillBeRead) {
   EXPECT_EQ(registers("MOV OUT[0], IN[0]"), 1);
   EXPECT_EQ(registers("MOV TEMP[0], IN[0]  MOV TEMP[1], TEMP[0]  MOV TEMP[2], TEMP[1]  MOV OUT[0], TEMP[2]"),
