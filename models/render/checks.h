@@ -12,7 +12,9 @@ inline constexpr std::uint64_t max_pass_draws = 1U << 20;
 inline constexpr std::uint64_t max_pass_vertices = 1U
                                                    << 24;  ///< Indices of each instance; also those emitted.
 inline constexpr std::uint64_t max_pass_varyings = 1U << 28;  ///< Floats kept for interpolation.
-inline constexpr std::uint64_t max_pass_primitives = 1U << 23;
+/// Only a pass that multiplies its primitives gets here. Any other is refused for its vertices, before any
+/// work.
+inline constexpr std::uint64_t max_pass_primitives = max_pass_vertices;
 inline constexpr std::uint64_t max_pass_list_entries = 1U << 26;
 inline constexpr std::uint64_t max_record_entries = 1U << 26;  ///< Of its geometry, and of each tile.
 inline constexpr std::uint64_t max_pass_streamed_bytes = 1U << 30;
