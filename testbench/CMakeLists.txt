@@ -85,6 +85,8 @@ add_test(NAME DriverCore.LinksWithNoLibrary
          COMMAND ${CMAKE_C_COMPILER} -std=c11 -O2 -ffreestanding -fno-stack-protector -nostdlib -shared -fPIC -Wl,--no-undefined
                  -I${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/platform/driver/core.c -o driver_core.so)
 
+include(fuzz/fuzz.cmake)
+
 add_library(systemc_main OBJECT support/systemc_main.cpp)
 target_link_libraries(systemc_main PUBLIC dtexl::systemc GTest::gtest)
 dtexl_tests(module/transport dtexl_transport systemc_main)

@@ -251,6 +251,9 @@ const Row* find_row(const std::array<Row, size>& table, std::string_view name) {
 
 }  // namespace
 
+std::span<const Opcode> all_opcodes() { return opcodes; }
+std::span<const TextureTarget> all_targets() { return targets; }
+
 const Opcode* find_opcode(std::string_view name) { return find_row(opcodes, name); }
 const TextureTarget* find_target(std::string_view name) { return find_row(targets, name); }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <string_view>
 
 #include "models/shader/builder.h"
@@ -52,6 +53,9 @@ struct TextureTarget {
   unsigned reference = 0;  ///< The channel that holds a depth to compare with, or 0.
   bool normalized = true;  ///< If not, it also has one level.
 };
+
+std::span<const Opcode> all_opcodes();
+std::span<const TextureTarget> all_targets();
 
 /// Both give null for a name that is not supported.
 const Opcode* find_opcode(std::string_view name);

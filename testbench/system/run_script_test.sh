@@ -73,6 +73,15 @@ stand_in ../tools/ctest <<<'exit "$CTEST_STATUS"'
 CTEST_STATUS=0 expect 0 '' '*' test --sanitize thread
 CTEST_STATUS=8 expect 8 '' '*' test --sanitize thread
 
+# A mistake is refused before the build, and a finding fails the run.
+mkdir -p "$project"/{testbench/fuzz,build-fuzz}
+cp "${1%/*}/testbench/fuzz/fuzz.sh" "$project/testbench/fuzz"
+stand_in "$project/build-fuzz/fuzz" <<<'echo "DONE $*"; [[ $1 != --dtx ]]'
+expect 2 '' 'error: there is no fuzzer or option "png"*' fuzz png
+expect 2 '' 'error: --minutes is ""*' fuzz job --minutes
+expect 0 'job: *DONE --job *-max_total_time=120 *' '*-DDTEXL_SANITIZE=fuzzer-no-link,*' fuzz --minutes 2 job
+expect 1 'tgsi: *virgl: *dtx: FAILED*job: *-max_total_time=1200 *' '*' fuzz
+
 ABSENT=libpng-dev
 APT_STATUS=100
 expect 1 '' '*As root*apt-get install libpng-dev' list
