@@ -76,6 +76,8 @@ void SmallDevice::make_records(const dtexl_pass& pass, const MemoryView& memory)
   std::vector<std::uint32_t> order(divide_up(pass.width, 2 * tile_px) * divide_up(pass.height, 2 * tile_px));
   std::iota(order.rbegin(), order.rend(), 0);
   renderer.start_tiles(order);
+  renderer.pause();  // as when DMI is revoked
+  renderer.resume(memory);
   for (std::size_t i = 0; i < order.size(); ++i) renderer.recycle(renderer.next_tile());
   renderer.end_pass();
 }

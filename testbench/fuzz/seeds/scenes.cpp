@@ -79,6 +79,20 @@ Draw streamed(Scene& s, bool amplified) {
   return draw;
 }
 
+Draw adjacent(Scene& s) {
+  Draw draw = shape(s, DTEXL_TRIANGLE_STRIP_ADJACENCY);
+  draw.assembly.count = 8;
+  std::string text = seed_geometry_program();
+  draw.geometry = {s.program(text.insert(text.find("TRIANGLES") + 9, "_ADJACENCY"))};
+  return draw;
+}
+
+Draw after_drawing_its_texture(Scene& s) {
+  const ResourceId texture = s.target();
+  s.pass(texture, 0, {shape(s, DTEXL_POLYGON)});
+  return s.textured(s.screen(), texture);
+}
+
 }  // namespace
 
 std::vector<dtexl_texture> seed_textures() {
@@ -96,6 +110,9 @@ std::vector<dtexl_texture> seed_textures() {
                             {DTEXL_IMAGE_BUFFER, DTEXL_FORMAT_RG32_UINT, 8, 1, 1, 1},
                             {DTEXL_IMAGE_2D, DTEXL_FORMAT_ETC2_RGBA8, 9, 6, 1, 3},
                             {DTEXL_IMAGE_CUBE, DTEXL_FORMAT_DXT1_RGB_SRGB, 4, 4, 6, 1},
+                            {DTEXL_IMAGE_2D, DTEXL_FORMAT_RGTC2_SNORM, 5, 12, 1, 2},
+                            {DTEXL_IMAGE_2D_ARRAY, DTEXL_FORMAT_EAC_RG11, 2, 7, 2, 1},
+                            {DTEXL_IMAGE_CUBE, DTEXL_FORMAT_RGB9E5, 2, 2, 6, 2},
                             {DTEXL_IMAGE_2D_ARRAY, DTEXL_FORMAT_ASTC_5X4, 11, 5, 2, 2}};
   std::vector<dtexl_texture> textures;
   for (const Kind& k : kinds) {
@@ -127,7 +144,7 @@ std::vector<std::vector<Step>> seed_scenes() {
     if (n % 4 == 1) pass.color[0].use.load = pass.depth.use.load = DTEXL_LOAD_KEEP;
     scenes.push_back(s.steps);
   };
-  add(indexed);
+  for (const auto make_draw : {indexed, adjacent, after_drawing_its_texture}) add(make_draw);
   add([](Scene& s) { return s.textured(s.screen(), seed_screen); });
   for (const bool amplified : {false, true}) add([&](Scene& s) { return streamed(s, amplified); });
   for (const dtexl_texture& texture : seed_textures()) add([&](Scene& s) { return textured(s, texture); });

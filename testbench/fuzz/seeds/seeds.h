@@ -18,7 +18,7 @@ std::vector<std::string> seed_programs();
 /// Emits a triangle's corners, to layer 1.
 std::string seed_geometry_program();
 
-/// Each has one pass, which draws to the image `seed_screen`.
+/// The last pass of each draws to the image `seed_screen`.
 std::vector<std::vector<Step>> seed_scenes();
 inline constexpr ResourceId seed_screen = 1;
 
