@@ -6,8 +6,6 @@
 namespace dtexl {
 namespace {
 
-constexpr std::uint32_t max_ranges = 1 << 20;
-
 void check_range(const dtexl_range& range) {
   if (range.address <= address_limit && range.bytes <= address_limit - range.address) return;
   throw JobFault("the range of {} bytes at {:#x} ends past the address limit of {:#x}", range.bytes,
@@ -89,7 +87,6 @@ void CommandProcessor::run_job() {
 }
 
 std::vector<dtexl_range> CommandProcessor::read_ranges(Address address, std::uint32_t count) {
-  if (count > max_ranges) throw JobFault("the job lists {} ranges; the limit is {}", count, max_ranges);
   std::vector<dtexl_range> ranges = read_array<dtexl_range>(bus(), address, count);
   std::ranges::for_each(ranges, check_range);
   return ranges;

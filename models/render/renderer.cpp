@@ -12,6 +12,7 @@ namespace dtexl {
 namespace {
 
 constexpr unsigned max_threads = 1024;
+constexpr std::uint32_t max_ranges = 1 << 20;
 
 RenderOptions checked(const RenderOptions& options) {
   if (!std::has_single_bit(options.tile_px) || options.tile_px < 8 || options.tile_px > render::max_tile_px) {
@@ -35,6 +36,8 @@ void check_job(const dtexl_job& job) {
     throw JobFault("the job's version is {}; this GPU runs version {}", job.version,
                    unsigned{DTEXL_JOB_VERSION});
   }
+  if (const std::uint32_t count = std::max(job.used_count, job.changed_count); count > max_ranges)
+    throw JobFault("the job lists {} ranges; the limit is {}", count, max_ranges);
   const dtexl_range& scratch = job.parameter_buffer;
   if (scratch.address % line_bytes != 0 || scratch.address > address_limit ||
       scratch.bytes > address_limit - scratch.address) {

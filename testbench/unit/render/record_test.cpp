@@ -235,6 +235,8 @@ TEST(BadJobs, FaultAndNameTheField) {
   }
   EXPECT_THAT([] { check_job({}); }, ThrowsMessage<JobFault>(HasSubstr("magic")));
   EXPECT_THAT([] { check_job({DTEXL_JOB_MAGIC, 2}); }, ThrowsMessage<JobFault>(HasSubstr("version is 2")));
+  EXPECT_THAT([] { check_job({.magic = DTEXL_JOB_MAGIC, .version = 1, .used_count = (1 << 20) + 1}); },
+              ThrowsMessage<JobFault>(HasSubstr("lists 1048577 ranges")));
 }
 
 /// Runs a job's first pass on two threads, expecting only tile 9 to fault, and abandons it part way.
