@@ -18,6 +18,8 @@ inline constexpr std::uint64_t max_pass_primitives = max_pass_vertices;
 inline constexpr std::uint64_t max_pass_list_entries = 1U << 26;
 inline constexpr std::uint64_t max_record_entries = 1U << 26;  ///< Of its geometry, and of each tile.
 inline constexpr std::uint64_t max_pass_streamed_bytes = 1U << 30;
+inline constexpr std::uint64_t max_program_text_bytes = 16U << 20;
+inline constexpr std::uint64_t max_pass_program_bytes = 1U << 30;  ///< Text and decoded form.
 inline constexpr std::uint64_t max_pass_snapshot_bytes = std::uint64_t{1} << 32;
 
 // Each of these throws JobFault, naming the field.

@@ -171,8 +171,15 @@ std::optional<unsigned> DecodedPass::decode_query(Address address, const MemoryV
 const Program& DecodedPass::decode_program(const dtexl_range& text, Stage stage, const MemoryView& memory,
                                            ProgramCache& programs) {
   const Program*& program = programs_[{text.address, text.bytes}];
-  if (program == nullptr)
-    program = &programs.get(as_text(memory.bytes({text.address, text.bytes}, "a program")));
+  if (program == nullptr) {
+    if (text.bytes > max_program_text_bytes)
+      throw JobFault("a program has {} bytes of text; the limit is {}", text.bytes, max_program_text_bytes);
+    const std::string_view tgsi = as_text(memory.bytes({text.address, text.bytes}, "a program"));
+    program = &programs.get(tgsi);
+    program_bytes_ += host_bytes(tgsi, *program);
+    if (program_bytes_ > max_pass_program_bytes)
+      refuse_large_pass(max_pass_program_bytes, "bytes of programs, once decoded");
+  }
   if (program->stage != stage) {
     throw JobFault("the program at {:#x} is bound to the {} stage, but is a {} program", text.address,
                    name_of(stage), name_of(program->stage));

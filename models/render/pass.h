@@ -88,7 +88,7 @@ private:
   std::map<std::pair<std::uint32_t, std::string_view>, std::vector<Texture>> textures_;
   std::map<std::pair<Address, std::uint64_t>, Snapshot> snapshots_;
   std::map<Address, unsigned> query_numbers_;
-  std::uint64_t snapshot_bytes_ = 0;
+  std::uint64_t snapshot_bytes_ = 0, program_bytes_ = 0;
 };
 
 }  // namespace dtexl::render

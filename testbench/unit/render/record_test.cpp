@@ -220,6 +220,8 @@ TEST(BadJobs, FaultAndNameTheField) {
       {"texture_count is 33", [](auto&, auto& draw, auto&) { draw.vertex.texture_count = 33; }},
       {"the state", [=](auto&, auto& draw, auto&) { draw.state = nowhere; }},
       {"the extras", [=](auto&, auto& draw, auto&) { draw.extras = nowhere; }},
+      {"16777217 bytes of text",
+       [](auto&, auto& draw, auto&) { draw.vertex.program.bytes = (16 << 20) + 1; }},
       {"but is a vertex program",
        [](auto&, auto& draw, auto&) { draw.fragment.program = draw.vertex.program; }},
       {"raster.cull is 4", [](auto&, auto&, auto& state) { state.raster.cull = 4; }},
@@ -237,6 +239,17 @@ TEST(BadJobs, FaultAndNameTheField) {
   EXPECT_THAT([] { check_job({DTEXL_JOB_MAGIC, 2}); }, ThrowsMessage<JobFault>(HasSubstr("version is 2")));
   EXPECT_THAT([] { check_job({.magic = DTEXL_JOB_MAGIC, .version = 1, .used_count = (1 << 20) + 1}); },
               ThrowsMessage<JobFault>(HasSubstr("lists 1048577 ranges")));
+}
+
+TEST(BadJobs, ShortProgramsCannotDecodeToGigabytes) {
+  // Each line decodes to an IF, a read and an ENDIF for each of 32 slots: over 4 KiB.
+  std::string text = "DCL ADDR[0] DCL SAMP[0..31]\n";
+  for (unsigned line = 0; line < 512; ++line) text += "TEX OUT[0], IN[0], SAMP[ADDR[0].x], 2D\n";
+  Scene scene(16, 16);
+  std::vector<Draw> draws(512);
+  for (Draw& draw : draws) draw = scene.draw(DTEXL_POINTS, {{-1, -1}}, text);
+  scene.pass(scene.target(), 0, draws);
+  EXPECT_THAT([&] { Bench{scene}; }, ThrowsMessage<JobFault>(HasSubstr("1073741824 bytes of programs")));
 }
 
 /// Runs a job's first pass on two threads, expecting only tile 9 to fault, and abandons it part way.
