@@ -67,8 +67,9 @@ expect 0 'ctest *build-address *-R Cache' '*build-address *-DDTEXL_SANITIZE=addr
   test --sanitize address -R Cache
 expect 0 'ctest *build-thread *-L threaded' '*-DDTEXL_SANITIZE=thread*' test --sanitize=thread
 expect 2 '' '*takes address or thread, not "memory"' test --sanitize memory
-stand_in ../tools/ctest <<<'path=${TSAN_OPTIONS#*\"}; echo "data race" >"${path%\"*}.1"'
-expect 1 '' '*a sanitizer wrote*data race' test --sanitize thread
+stand_in ../tools/ctest <<<'path=${TSAN_OPTIONS#*\"}; echo "$REPORT" >"${path%\"*}.1"'
+REPORT='data race' expect 1 '' '*a sanitizer wrote*data race' test --sanitize thread
+REPORT='WARNING: ASan is ignoring requested __asan_handle_no_return' expect 0 '' '*' test --sanitize address
 stand_in ../tools/ctest <<<'exit "$CTEST_STATUS"'
 CTEST_STATUS=0 expect 0 '' '*' test --sanitize thread
 CTEST_STATUS=8 expect 8 '' '*' test --sanitize thread
