@@ -27,6 +27,7 @@ public:
 
   MockMemory(const sc_core::sc_module_name& name, std::span<std::uint8_t> contents, double mhz)
       : TestMemory(name, contents), period_(1 / mhz, sc_core::SC_US) {
+    register_shortcuts(this);
     target_.register_nb_transport_fw(this, &MockMemory::forward);
   }
 

@@ -60,6 +60,7 @@ public:
   RandomMemory(const sc_core::sc_module_name& name, std::span<std::uint8_t> contents, Handshake handshake,
                unsigned seed = 1)
       : TestMemory(name, contents), handshake_(handshake), dice_(seed) {
+    register_shortcuts(this);
     if (handshake > Handshake::mixed) {
       target_.register_b_transport(this, &RandomMemory::blocking);
     } else {

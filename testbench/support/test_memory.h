@@ -50,9 +50,12 @@ public:
 
 private:
   TestMemory(const sc_core::sc_module_name& name, std::span<std::uint8_t> contents)
-      : sc_module(name), contents_(contents) {
-    target_.register_transport_dbg(static_cast<Memory*>(this), &TestMemory::debug);
-    target_.register_get_direct_mem_ptr(static_cast<Memory*>(this), &TestMemory::direct);
+      : sc_module(name), contents_(contents) {}
+
+  /// For Memory's constructor: until that runs, this object is not a Memory.
+  void register_shortcuts(Memory* self) {
+    target_.register_transport_dbg(self, &TestMemory::debug);
+    target_.register_get_direct_mem_ptr(self, &TestMemory::direct);
   }
 
   unsigned debug(Payload& payload) {
