@@ -43,7 +43,8 @@ protected:
   Bytes rows(Address address, unsigned row_bytes, unsigned pitch, unsigned count) const {
     Bytes packed;
     for (unsigned y = 0; y < count; ++y) {
-      packed.insert(packed.end(), &contents[address + y * pitch], &contents[address + y * pitch + row_bytes]);
+      packed.insert(packed.end(), contents.data() + address + y * pitch,
+                    contents.data() + address + y * pitch + row_bytes);
     }
     return packed;
   }
