@@ -172,7 +172,7 @@ TEST_F(LimitBench, MorphValues) {
 }
 
 TEST_F(LimitBench, VerticesOfAFrame) {
-  primitive()["indices"] = zeros(1 << 26);
+  primitive()["indices"] = zeros(4'000'000);
   repeat_node(4);
   EXPECT_THAT(refused(), HasSubstr("not unsigned scalars"));
   repeat_node(2);
