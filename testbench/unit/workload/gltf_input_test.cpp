@@ -158,10 +158,10 @@ TEST_F(LimitBench, FilesJsonAndBuffers) {
 // In each of these, importing would fail on the first primitive, so the limit is seen to come first.
 
 TEST_F(LimitBench, IndicesOfAllPrimitives) {
-  primitive()["indices"] = zeros(1 << 26);
+  primitive()["indices"] = zeros(1 << 22);
   repeat_primitive(2);
   EXPECT_THAT(refused(), HasSubstr("not unsigned scalars"));
-  repeat_primitive(3);
+  repeat_primitive(33);
   EXPECT_THAT(refused(), HasSubstr("limit of 134217728 indices"));
 }
 
@@ -189,7 +189,7 @@ TEST_F(LimitBench, DrawsOfAFrame) {
 }
 
 TEST_F(LimitBench, InstancesAndSetsOfJoints) {
-  primitive()["indices"] = 0;
+  primitive()["indices"] = zeros(3);
   file["nodes"][0]["extensions"]["EXT_mesh_gpu_instancing"]["attributes"]["SCALE"] = zeros(1 << 21);
   repeat_node(3);
   EXPECT_THAT(refused(), HasSubstr("limit of 4194304 joints and instances"));
