@@ -60,8 +60,17 @@ std::uint32_t awkward_word(std::uint32_t old, Random& random) {
 
 void mutate_word(Bytes& input, Random& random) {
   std::uint32_t word = 0;
-  if (input.size() < sizeof word) return;
-  std::uint8_t* place = &input[random() % (input.size() / sizeof word) * sizeof word];
+  const std::size_t words = input.size() / sizeof word;
+  if (words == 0) return;
+  // Most words are zeros, text or texels. Those that steer the work lie around small numbers.
+  std::size_t chosen = 0;
+  for (unsigned tries = random() % 64 + 1; tries > 0 && (word == 0 || word > 0xffff); --tries) {
+    chosen = random() % words;
+    std::memcpy(&word, &input[chosen * sizeof word], sizeof word);
+  }
+  if (random() % 2 == 0) chosen = (chosen + random() % 12 - 3) % words;
+
+  std::uint8_t* place = &input[chosen * sizeof word];
   if (random() % 4 == 0) {
     const std::size_t byte = random() % sizeof word;
     place[byte] = random() % 16;

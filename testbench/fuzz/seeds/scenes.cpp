@@ -17,9 +17,10 @@ SharedBytes counting_bytes(std::size_t count) {
   return share_bytes(bytes);
 }
 
-/// Part of it lies before the near plane.
+/// Part of it lies before the near plane, and its values reach far outside any texture.
 Draw shape(Scene& s, dtexl_topology topology, std::string_view fragment = show_value) {
-  return s.draw(topology, {{1, 1}, {2, 9, -0.5F, 2, red}, {17, 2, 0.7F, 1, green}, {25, 8, 0.2F, 3, blue}},
+  return s.draw(topology,
+                {{1, 1}, {2, 9, -0.5F, 2, red}, {17, 2, 0.7F, 1, {-9, 70, 900, 2}}, {25, 8, 0.2F, 3, blue}},
                 fragment);
 }
 
