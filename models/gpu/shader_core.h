@@ -116,8 +116,9 @@ private:
                    "Fragment-program instructions that read no texture, times covered fragments."};
   Counter texture_ops_{all_, "texture_ops",
                        "Fragment-program texture instructions, times covered fragments."};
-  Counter instructions_{all_, "instructions",
-                        "Instructions issued, each counted once for a quad or four vertices."};
+  Counter instructions_{
+      all_, "instructions",
+      "Instructions issued, each counted once for a quad, or for four vertices or primitives."};
   Counter resident_cycles_{all_, "resident_cycles", "The sum over cycles and cores of the threads held."};
   CounterGroup own_;
   Counter own_quads_{own_, "quads", "Quads that this core shaded."};
