@@ -69,7 +69,7 @@ PluginFunction load_plugin(std::string_view value, std::string_view function) {
   }
   void* handle = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (handle == nullptr) throw InputError("cannot load the plugin {}; {}", dlerror(), how_to_build);
-  const std::shared_ptr<void> library(handle, dlclose);
+  std::shared_ptr<void> library(handle, dlclose);
 
   const auto* version = static_cast<const unsigned*>(dlsym(handle, "dtexl_version"));
   if (version == nullptr) {
@@ -85,7 +85,7 @@ PluginFunction load_plugin(std::string_view value, std::string_view function) {
                      "another key",
                      file, function);
   }
-  return {library, address};
+  return {std::move(library), address};
 }
 
 }  // namespace dtexl

@@ -198,7 +198,7 @@ def gltf(session: Session) -> Report:
     given = outside_files("scenes", "*/*.gltf", "*/*.glb")
     scenes = {f"{path.parent.name}/{path.name}": path for path in given}
     scenes["a grid of 200,000 triangles"] = write_grid(session.scratch / "grid.gltf", 400, 250)
-    info = [session.dtexl, "info", "--frames=0", "--set=screen.width=8", "--set=screen.height=8"]
+    info: Command = [session.dtexl, "info", "--frames=0", "--set=screen.width=8", "--set=screen.height=8"]
     rows = [
         [name, *cells(measure(f"loading {name}", [*info, path]))]
         for name, path in scenes.items()

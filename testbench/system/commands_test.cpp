@@ -149,7 +149,7 @@ TEST_F(Runs, TheHostSleepsThroughTheLongestWaitsForDram) {
   succeed(small({"simulate", "builtin:fill", "--frames=0", "-c", "slow.toml", "-o", "run"}));
   // A DRAM clock is 2,000 cycles. Each of four channels takes at least one tCCD for each of its lines but the
   // first.
-  EXPECT_GT(results("run").at("totals").at("cycles"), (pixels * 4 / 64 / 4 - 1) * 2e9);
+  EXPECT_GT(results("run").at("totals").at("cycles"), (pixels * 4.0 / 64 / 4 - 1) * 2e9);
 }
 
 TEST_F(Runs, RenderAndSimulateSaveTheSameFrames) {
