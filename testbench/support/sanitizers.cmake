@@ -18,6 +18,14 @@ endif()
 # Clang refuses a precompiled header unless these match, and otherwise only some targets have them.
 add_compile_options(-fPIC -fno-semantic-interposition -pthread)
 
+function(dtexl_mend_main_stack target)
+  get_target_property(type ${target} TYPE)
+  if(DTEXL_SANITIZE MATCHES "^address" AND type STREQUAL EXECUTABLE AND NOT target MATCHES "_program$")
+    target_sources(${target} PRIVATE ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/main_stack.cpp)
+    target_link_options(${target} PRIVATE -Wl,--wrap=__asan_handle_no_return)
+  endif()
+endfunction()
+
 # Gives the libraries and the program one precompiled header, and the tests another.
 function(dtexl_precompile)
   file(CONFIGURE OUTPUT empty.cpp CONTENT "")
@@ -33,6 +41,7 @@ function(dtexl_precompile)
   foreach(folder IN LISTS folders)
     get_property(targets DIRECTORY ${folder} PROPERTY BUILDSYSTEM_TARGETS)
     foreach(target IN LISTS targets)
+      dtexl_mend_main_stack(${target})
       get_target_property(sources ${target} SOURCES)
       # Verilator's header takes SystemC's time if SystemC's header came before it.
       if(NOT sources MATCHES "\\.cpp" OR target STREQUAL test_rtl)
